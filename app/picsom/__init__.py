@@ -1,0 +1,1 @@
+"""Find all the pictures of something, and where in each it is."""

@@ -1,0 +1,82 @@
+"""What a query round is given and what it answers, whichever method ranks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from picsom.arrays import Bools, Floats, Ints
+from picsom.relevance.index import Index, SpaceKey
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in fractions of the upright picture."""
+Objects = Literal["both", "images", "segments"]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One picture in the library's spaces, whether or not it is in the library."""
+
+    vectors: Mapping[SpaceKey, Floats]
+    """Reduced vectors: (1, dimensions) in an image space, (n, dimensions) in a segment space."""
+    areas: Floats
+    """(n,): each leaf's share of the picture."""
+    boxes: Floats
+    """(n, 4): each leaf's bounding box."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """A marked part of a picture, or the whole of an uploaded one."""
+
+    relevant: bool
+    picture: Probe
+    row: int | None = None
+    """The picture's row; None for an upload."""
+    box: Box | None = None
+    """None for a whole picture."""
+    cover: Floats | None = None
+    """(n,): the share of each leaf that lies in the box or the marked segment."""
+    crop: Probe | None = None
+    """The box described as a picture of its own, when the original could be read."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that the user has said in one query."""
+
+    relevant: Ints
+    """Rows marked as whole pictures: the examples first, then in the order of marking."""
+    nonrelevant: Ints
+    examples: int = 0
+    """How many of the relevant rows are the query's examples."""
+    regions: Sequence[Region] = ()
+    words: Floats | None = None
+    """The query's words, as a unit vector of the ``siglip`` descriptor before its reduction."""
+
+
+@dataclass(frozen=True)
+class Request:
+    allowed: Bools
+    """(rows,): live, inside the query's filter and not shown before."""
+    count: int = 20
+    objects: Objects = "both"
+    candidates: int | None = None
+    """How many images to score, instead of the method's own choice. The library's size scans it all."""
+    every_level: bool = False
+    """The ``picsom`` method: score on all levels of each map, not only the bottom one."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The best allowed images, best first: ``count`` of them unless fewer are left."""
+
+    rows: Ints
+    scores: Floats
+    nodes: Ints
+    """The segment of each image that matched."""
+    weights: Mapping[SpaceKey, float] = field(default_factory=dict)
+    """Each space's share in the ranking."""
+
+
+class Ranker(Protocol):
+    def __call__(self, index: Index, evidence: Evidence, request: Request) -> Ranking: ...

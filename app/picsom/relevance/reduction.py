@@ -1,0 +1,59 @@
+"""Bring a descriptor's vectors into the form that maps and learners work in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from picsom.arrays import Floats, Ints
+
+CODE_RANGE = 127
+SPREADS_IN_RANGE = 5.0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    dimensions: int = 64
+    whitening: float = 0.0
+    """Each principal component is divided by its variance to this power: 0 keeps distances, 0.5 whitens."""
+    unit_length: bool = False
+    """For descriptors that are compared by their cosine."""
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """Centre, project on the principal components and scale, so that a typical vector has length one."""
+
+    mean: Floats
+    basis: Floats
+    """(descriptor's dimensions, reduced dimensions)"""
+    steps: Floats
+    """The value of one int8 step in each reduced dimension."""
+    unit_length: bool
+
+    @classmethod
+    def fit(cls, sample: Floats, recipe: Recipe) -> "Reduction":
+        mean = sample.mean(0, dtype=np.float64)
+        centred = sample - mean
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(sample))
+        variances, axes = variances[::-1].clip(0), axes[:, ::-1]
+        # A small sample says little about its weak directions; later pictures may lie along them.
+        variances = variances + max(variances.sum(), 1e-9) / max(len(sample), 100) / len(variances) * 10
+        variances, axes = variances[: recipe.dimensions], axes[:, : recipe.dimensions]
+        gains = variances**-recipe.whitening
+        gains /= np.sqrt((variances * gains**2).sum())
+        spreads = np.sqrt(variances) * gains
+        steps = SPREADS_IN_RANGE * spreads.clip(spreads.mean()) / CODE_RANGE
+        mean, basis, steps = (array.astype(np.float32) for array in (mean, axes * gains, steps))
+        return cls(mean, basis, steps, recipe.unit_length)
+
+    def apply(self, vectors: Floats) -> Floats:
+        reduced = (vectors - self.mean) @ self.basis
+        if self.unit_length:
+            reduced /= np.linalg.norm(reduced, axis=-1, keepdims=True).clip(1e-9)
+        return reduced
+
+    def encode(self, reduced: Floats) -> Ints:
+        return np.rint(reduced / self.steps).clip(-CODE_RANGE, CODE_RANGE).astype(np.int8)
+
+    def decode(self, codes: Ints) -> Floats:
+        return codes * self.steps
