@@ -1,0 +1,6 @@
+"""Cut pictures into segments and their hierarchy."""
+
+from picsom.segmentation.segmenter import Segmenter, segment
+from picsom.segmentation.tree import Segmentation
+
+__all__ = ["Segmentation", "Segmenter", "segment"]
