@@ -1,0 +1,25 @@
+"""Where networks come from and what they run on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from picsom.errors import PicsomError
+
+Device = Literal["cpu", "cuda", "auto"]
+Precision = Literal["int8", "float16", "float32"]
+
+
+class ModelError(PicsomError):
+    """A network cannot be fetched, read or run here."""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    folder: Path | None = None
+    """Read the models from here instead of the hub: one folder for each, named as its repository is."""
+    threads: int = 1
+    device: Device = "cpu"
+    """`auto` takes a GPU when ONNX Runtime has one."""
+    precision: Precision | None = None
+    """By default int8 on a CPU and float16 on a GPU."""
