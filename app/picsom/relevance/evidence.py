@@ -10,6 +10,9 @@ from picsom.relevance.index import Index, SpaceKey
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in fractions of the upright picture."""
 Objects = Literal["both", "images", "segments"]
+Order = Literal["best", "doubtful"]
+WORDS = SpaceKey("siglip", "images")
+"""The space in which words can be compared with pictures."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,10 @@ class Evidence:
     words: Floats | None = None
     """The query's words, as a unit vector of the ``siglip`` descriptor before its reduction."""
 
+    @property
+    def names_a_subject(self) -> bool:
+        return bool(len(self.relevant)) or self.words is not None or any(r.relevant for r in self.regions)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -64,6 +71,22 @@ class Request:
     """How many images to score, instead of the method's own choice. The library's size scans it all."""
     every_level: bool = False
     """The ``picsom`` method: score on all levels of each map, not only the bottom one."""
+    order: Order = "best"
+    """The ``refined`` method: "doubtful" gives first the images whose probability is nearest to one half."""
+    at_least: float = 0.0
+    """The ``refined`` method: leave out images with a lower probability."""
+
+
+@dataclass(frozen=True)
+class Remaining:
+    """How many of the allowed images match, those in the ranking included."""
+
+    expected: int
+    low: int
+    high: int
+    """The true number is meant to lie from ``low`` to ``high`` four times out of five."""
+    dry: bool
+    """The best page that is left probably holds no match."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +99,9 @@ class Ranking:
     """The segment of each image that matched."""
     weights: Mapping[SpaceKey, float] = field(default_factory=dict)
     """Each space's share in the ranking."""
+    probabilities: Floats | None = None
+    """The chance that each image matches. None from ``picsom``, and before anything is relevant."""
+    remaining: Remaining | None = None
 
 
 class Ranker(Protocol):

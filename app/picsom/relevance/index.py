@@ -72,6 +72,17 @@ class Index:
         """(len(rows), leaves): the leaf slots that are in use."""
         return np.arange(self.leaves) < self.leaf_counts[rows][:, None]
 
+    def is_object(self, key: SpaceKey, rows: Ints) -> Bools:
+        """(len(rows), slots): the slots of a space's vectors that are in use."""
+        return self.is_leaf(rows) if key.kind == "segments" else np.ones((len(rows), 1), bool)
+
+    def roots(self, rows: Ints) -> Ints:
+        """The node that is the whole picture."""
+        return 2 * self.leaf_counts[rows].astype(np.intp) - 2
+
+    def spaces_of(self, objects: Kind | Literal["both"]) -> dict[SpaceKey, Space]:
+        return {key: space for key, space in self.spaces.items() if objects in ("both", key.kind)}
+
     def is_node(self, rows: Ints) -> Bools:
         """(len(rows), 2·leaves − 1): the node slots that are in use."""
         return np.arange(2 * self.leaves - 1) < 2 * self.leaf_counts[rows].astype(int)[:, None] - 1

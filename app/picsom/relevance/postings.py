@@ -20,7 +20,9 @@ class Listing:
         """List the used slots of ``units`` (rows, slots), in hash order within a unit."""
         slots = units.shape[1]
         rows = np.argsort(hashes).astype(np.uint32)
-        objects = ((rows[:, None] + np.uint32(first_row)) * np.uint32(slots)) + np.arange(slots, dtype=np.uint32)
+        objects = ((rows[:, None] + np.uint32(first_row)) * np.uint32(slots)) + np.arange(
+            slots, dtype=np.uint32
+        )
         objects, listed = objects[used[rows]], units[rows][used[rows]]
         starts = np.concatenate([[0], np.bincount(listed, minlength=size).cumsum()])
         return cls(starts, objects[np.argsort(listed, kind="stable")])

@@ -52,6 +52,11 @@ class Reduction:
             reduced /= np.linalg.norm(reduced, axis=-1, keepdims=True).clip(1e-9)
         return reduced
 
+    def direction(self, vector: Floats) -> Floats:
+        """The unit direction along which reduced vectors' products with an unreduced ``vector`` grow."""
+        direction = vector @ self.basis / (self.basis**2).sum(0)
+        return direction / np.linalg.norm(direction).clip(1e-9)
+
     def encode(self, reduced: Floats) -> Ints:
         return np.rint(reduced / self.steps).clip(-CODE_RANGE, CODE_RANGE).astype(np.int8)
 

@@ -1,0 +1,47 @@
+"""Turn marks into relevance surfaces on the maps (Sjöberg et al., sections 3.1 and 3.2)."""
+
+import numpy as np
+
+from picsom.arrays import Floats, Ints
+from picsom.relevance.evidence import WORDS, Evidence, Region
+from picsom.relevance.index import Index, SpaceKey
+from picsom.som import Grid
+
+UNITS_FOR_WORDS = 8
+
+
+def relevance_surface(grid: Grid, relevant: Ints, nonrelevant: Ints) -> Floats:
+    """Spread marked units over one map level.
+
+    Each side's impulses sum to one, so a map that mixes the two sides
+    cancels itself out and loses its say in the ranking.
+    """
+    return grid.low_pass(grid.density(relevant) - grid.density(nonrelevant))
+
+
+def evidence_surface(index: Index, evidence: Evidence, key: SpaceKey, level: int) -> Floats:
+    """(side, side): the query's surface on one level of one space's map."""
+    som = index.spaces[key].som
+    sides = (som.ancestors(_marked_units(index, evidence, key, side), level) for side in (True, False))
+    return relevance_surface(som.grids[level], *sides)
+
+
+def _marked_units(index: Index, evidence: Evidence, key: SpaceKey, relevant: bool) -> Ints:
+    """The bottom-level units of one side's objects. A mark on an image is a mark on all its leaves."""
+    space = index.spaces[key]
+    rows = evidence.relevant if relevant else evidence.nonrelevant
+    used = index.is_object(key, rows)
+    units = [space.units[rows, : used.shape[1]][used]]
+    regions = (region for region in evidence.regions if region.relevant == relevant)
+    units += [space.som.units(_region_vectors(region, key)) for region in regions]
+    if relevant and key == WORDS and evidence.words is not None:
+        affinities = space.som.codebooks[-1] @ space.reduction.direction(evidence.words)
+        units.append(np.argsort(-affinities)[:UNITS_FOR_WORDS])
+    return np.concatenate(units)
+
+
+def _region_vectors(region: Region, key: SpaceKey) -> Floats:
+    if key.kind == "images":
+        return (region.crop or region.picture).vectors[key]
+    leaves = region.picture.vectors[key]
+    return leaves if region.cover is None else leaves[region.cover >= region.cover.max() / 2]
