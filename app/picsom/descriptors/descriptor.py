@@ -2,22 +2,51 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from picsom.arrays import Floats, Pixels
+import numpy as np
+
+from picsom.arrays import Floats, Ints, Pixels
+from picsom.descriptors.cutout import Cutout, cut_out
+from picsom.descriptors.disk import silhouette
 from picsom.models.embedding import Embedding
+from picsom.segmentation.colour import to_hsv, to_lab
 from picsom.segmentation.tree import Segmentation
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A segmented picture, as descriptors get it."""
+    """A segmented picture, as descriptors get it. What several of them need is computed once."""
 
     rgb: Pixels
     """(height, width, 3), sRGB, of the same size as the segmentation's labels."""
     segmentation: Segmentation
     embeddings: Mapping[str, Embedding] = field(default_factory=dict)
     """Each network's output for the picture, by the network's name."""
+
+    @cached_property
+    def lab(self) -> Floats:
+        return to_lab(self.rgb)
+
+    @cached_property
+    def hsv(self) -> Floats:
+        return to_hsv(self.rgb)
+
+    @cached_property
+    def luma(self) -> Ints:
+        """(height, width): the Y of YIQ and YCbCr in thousandths of a grey level, so that ties are exact."""
+        red, green, blue = (self.rgb[..., channel].astype(np.int32) for channel in range(3))
+        return 299 * red + 587 * green + 114 * blue
+
+    @cached_property
+    def cutouts(self) -> list[Cutout]:
+        return cut_out(self.segmentation)
+
+    @cached_property
+    def silhouettes(self) -> Floats:
+        """(nodes, cells): each segment's shape, fitted inside the unit disk."""
+        return np.stack([silhouette(cutout.mask).ravel() for cutout in self.cutouts])
 
 
 class Description(NamedTuple):
@@ -37,3 +66,13 @@ class Descriptor:
     """A composite's vector is the area-weighted mean of its leaves', so it need not be stored."""
     network: str | None = None
     """The name of the network whose embedding it needs."""
+
+
+def from_segments(vectors: Callable[[Scene], Floats]) -> Callable[[Scene], Description]:
+    """Turn a function that gives every node's vector into ``describe``. The image is the root node."""
+    return partial(_root_as_image, vectors)
+
+
+def _root_as_image(vectors: Callable[[Scene], Floats], scene: Scene) -> Description:
+    segments = vectors(scene).astype(np.float32)
+    return Description(segments[-1], segments)
