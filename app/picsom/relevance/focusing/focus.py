@@ -1,0 +1,43 @@
+"""What both focusing methods answer, once they are fitted to a keyword."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from picsom.arrays import Bools, Floats, Ints
+from picsom.relevance.index import Index
+
+
+@dataclass(frozen=True)
+class Focus:
+    """Where a keyword is, in some images."""
+
+    segments: Floats
+    """(rows, nodes): the order of segments within an image; −inf in unused slots."""
+    images: Floats
+    """(rows,): the best segment's score, on a scale that compares between images."""
+    leaves: Bools
+    """(rows, leaves): the leaves that make up the keyword's mask."""
+
+    def ranked(self, place: int) -> Ints:
+        """One image's nodes, best first. Of equal ones, the lower node comes first."""
+        scores = self.segments[place]
+        return np.argsort(-scores, kind="stable")[: np.isfinite(scores).sum()]
+
+
+class Focuser(Protocol):
+    def __call__(self, index: Index, rows: Ints) -> Focus: ...
+
+
+def sample(index: Index, rows: Ints, most: int) -> Ints:
+    """At most ``most`` of the rows, chosen by content hash, so that an edit changes a sample little."""
+    hashes = index.hashes[rows]
+    kept = np.argpartition(hashes, most)[:most] if len(rows) > most else np.arange(len(rows))
+    return rows[kept[np.argsort(hashes[kept])]]
+
+
+def rest_of_library(index: Index, rows: Ints) -> Ints:
+    rest = np.array(index.live)
+    rest[rows] = False
+    return np.flatnonzero(rest)

@@ -1,0 +1,102 @@
+"""The focusing paper's statistical correlation (Viitaniemi and Laaksonen, section 6.4).
+
+Departures: densities are divided by the keyword's number of segments, which changes no order;
+both sets are sampled when they are large; and without a given λ the two weigh the same.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from picsom.arrays import Floats, Ints
+from picsom.errors import InputError
+from picsom.relevance.focusing.focus import Focus, sample
+from picsom.relevance.focusing.hierarchy import leaves_of
+from picsom.relevance.focusing.propagation import normalise, propagate
+from picsom.relevance.index import Index, SpaceKey
+
+MOST_IMAGES = 20_000
+
+
+@dataclass(frozen=True)
+class PaperSettings:
+    background_weight: float | None = None
+    """λ of equation 9, on raw counts as in the paper. None gives both sets the same total weight."""
+    descriptors: Sequence[str] | None = None
+    """None uses every segment map."""
+    propagate: bool = True
+
+    def __post_init__(self) -> None:
+        if self.background_weight is not None and not 0 <= self.background_weight <= 1e6:
+            raise InputError(f"λ must be from 0 to a million, not {self.background_weight}.")
+
+
+class Surfaces(NamedTuple):
+    """The rows of the paper's figure 4, each (side, side)."""
+
+    keyword: Floats
+    background: Floats
+    difference: Floats
+
+
+def surfaces(
+    index: Index, key: SpaceKey, rows: Ints, background: Ints, weight: float | None = None, level: int = -1
+) -> Surfaces:
+    """Equation 9 on one level of one segment map, with ``weight`` for λ."""
+    space = index.spaces[key]
+    grid = space.som.grids[level]
+
+    def density(images: Ints) -> Floats:
+        images = sample(index, images, MOST_IMAGES)
+        units = space.units[images][index.is_node(images)]
+        return grid.low_pass(grid.density(space.som.ancestors(units, level)))
+
+    positive, negative = density(rows), density(background)
+    if weight is not None:
+        negative *= weight * _segment_count(index, background) / max(_segment_count(index, rows), 1)
+    return Surfaces(positive, negative, positive - negative)
+
+
+@dataclass(frozen=True)
+class PaperFocuser:
+    differences: Mapping[SpaceKey, Floats]
+    propagate: bool
+
+    @classmethod
+    def fit(cls, index: Index, rows: Ints, background: Ints, settings: PaperSettings) -> "PaperFocuser":
+        differences = {
+            key: surfaces(index, key, rows, background, settings.background_weight).difference
+            for key in segment_spaces(index, settings.descriptors)
+        }
+        return cls(differences, settings.propagate)
+
+    def relevance(self, index: Index, rows: Ints) -> Floats:
+        """(rows, nodes): each segment's values on all the maps, added up."""
+        values = (surface.take(index.spaces[key].units[rows]) for key, surface in self.differences.items())
+        return np.where(index.is_node(rows), sum(values), -np.inf)
+
+    def __call__(self, index: Index, rows: Ints) -> Focus:
+        scores = relevance = self.relevance(index, rows)
+        if self.propagate:
+            used = index.is_node(rows)
+            propagated = propagate(normalise(relevance, used), index.leaf_counts[rows], index.merges[rows])
+            scores = np.where(used, propagated, -np.inf)
+        best = scores.argmax(1)
+        return Focus(scores, relevance[np.arange(len(rows)), best], leaves_of(index, rows, best))
+
+
+def segment_spaces(index: Index, descriptors: Sequence[str] | None) -> list[SpaceKey]:
+    """The segment spaces of the named descriptors, or all of them."""
+    keys = {key.descriptor: key for key in index.spaces_of("segments")}
+    if descriptors is None:
+        return list(keys.values())
+    if not descriptors or not set(descriptors) <= set(keys):
+        asked = ", ".join(descriptors) or "none"
+        raise InputError(f"This library describes segments by {', '.join(keys)}; asked for {asked}.")
+    return [keys[name] for name in descriptors]
+
+
+def _segment_count(index: Index, rows: Ints) -> int:
+    return int((index.roots(rows) + 1).sum())
