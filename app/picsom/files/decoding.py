@@ -1,0 +1,118 @@
+"""The one decoder: indexing, uploads and viewing all see the same upright sRGB picture."""
+
+import io
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
+
+from picsom.errors import InputError, LimitError
+from picsom.files.colour import to_eight_bits, to_srgb
+from picsom.files.formats import RAW_SUFFIXES
+from picsom.files.opening import PictureError, UnknownFormatError, check_pixels, open_picture
+from picsom.files.raw import develop, holds_raw
+from picsom.limits import MAX_DECODED_PIXELS, MAX_PIXELS, MAX_UPLOAD_BYTES, MAX_UPLOAD_PIXELS, MEGABYTE
+
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_ON_ITS_SIDE = (5, 6, 7, 8)
+_END_OF_JPEG = b"\xff\xd9"
+
+
+class Picture(NamedTuple):
+    image: Image.Image
+    """Upright, opaque sRGB in mode RGB, without metadata."""
+    width: int
+    height: int
+    """Of the upright picture at its full size."""
+
+
+def decode(source: Path | bytes, longest: int) -> Picture:
+    """Decode a file or an upload, scaled down to at most `longest` pixels on its long side.
+
+    Raises `PictureError` or `LimitError`, whose message does not repeat the path.
+    """
+    try:
+        if isinstance(source, bytes):
+            if len(source) > MAX_UPLOAD_BYTES:
+                raise LimitError(f"The upload is over the limit of {MAX_UPLOAD_BYTES // MEGABYTE} MB.")
+            picture = _decode(io.BytesIO(source), longest, MAX_UPLOAD_PIXELS, named_raw=False)
+        else:
+            with source.open("rb") as file:
+                picture = _decode(file, longest, MAX_DECODED_PIXELS, source.suffix.lower() in RAW_SUFFIXES)
+    except InputError:
+        raise
+    except MemoryError:
+        raise LimitError("There is not enough memory to decode the picture.") from None
+    except Exception as error:  # on damaged input, decoders raise errors of every kind
+        if isinstance(error, OSError) and error.filename:
+            raise PictureError(f"The file cannot be read: {error.strerror}.") from error
+        raise PictureError(f"The picture is damaged: {error}.") from error
+    picture.image.info = {}
+    return picture
+
+
+def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> Picture:
+    try:
+        image = open_picture(file)
+    except UnknownFormatError:
+        if not named_raw:
+            raise
+    else:
+        if not (holds_raw(image) or (named_raw and image.format == "TIFF")):
+            return _render(image, longest, max_pixels)
+    developed, size = develop(file, longest, max_pixels)
+    return Picture(developed.resize(_fit(size, longest), reducing_gap=2), *size)
+
+
+def _render(opened: ImageFile.ImageFile, longest: int, max_pixels: int) -> Picture:
+    """Scale first, so that colour and orientation are corrected on few pixels."""
+    width, height = opened.size
+    size = _fit(opened.size, longest)
+    # A progressive JPEG keeps all its coefficients in memory, however small the result.
+    check_pixels(opened.size, max_pixels if opened.info.get("progressive") else MAX_PIXELS)
+    drafted = opened.draft(None, size)
+    check_pixels(opened.size, max_pixels)
+    if isinstance(opened, JpegImagePlugin.JpegImageFile):
+        _allow_cut_off(opened)
+    opened.load()
+
+    image = to_eight_bits(opened)
+    if image.size != size:
+        image = image.resize(size, Image.Resampling.BICUBIC, drafted[1] if drafted else None, reducing_gap=2)
+    elif image is opened:
+        image = image.copy()  # lets go of the file and the decoder's buffers
+    profile = opened.info.get("icc_profile")
+    image = to_srgb(image, profile if isinstance(profile, bytes) else None)
+
+    orientation = _orientation(opened)
+    if orientation in _TO_UPRIGHT:
+        image = image.transpose(_TO_UPRIGHT[orientation])
+    return Picture(image, height, width) if orientation in _ON_ITS_SIDE else Picture(image, width, height)
+
+
+def _fit(size: tuple[int, int], longest: int) -> tuple[int, int]:
+    scale = min(1, longest / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _allow_cut_off(jpeg: JpegImagePlugin.JpegImageFile) -> None:
+    """Supply the end marker if it is missing. Pillow's switch for this is global, and hides other damage."""
+    assert jpeg.fp is not None
+    read, ending = jpeg.fp.read, iter([_END_OF_JPEG])
+    jpeg.load_read = lambda read_bytes: read(read_bytes) or next(ending, b"")  # type: ignore[method-assign]
+
+
+def _orientation(loaded: Image.Image) -> int | None:
+    """What is left to do: the TIFF and HEIC decoders turn the picture themselves, and clear the tag."""
+    try:
+        return loaded.getexif().get(ExifTags.Base.Orientation)
+    except Exception:  # damaged EXIF data does not spoil the pixels
+        return None

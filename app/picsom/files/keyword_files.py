@@ -1,0 +1,75 @@
+"""Read a file that gives keywords to pictures: CSV or COCO JSON."""
+
+import json
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from picsom.errors import InputError, LimitError
+from picsom.files.keyword_tables import read_table
+from picsom.files.keywords import Hierarchy, clean_hierarchy
+from picsom.limits import MAX_KEYWORD_FILE_BYTES, MEGABYTE
+
+
+class KeywordRow(NamedTuple):
+    line: int
+    """In COCO JSON, the annotation's number, from 1."""
+    path: str
+    """With "/" and without "./", but otherwise as written: it may be absolute, or only a name."""
+    keyword: Hierarchy
+
+
+def read_keyword_file(path: Path) -> list[KeywordRow]:
+    """One row for each picture and keyword. A fault anywhere refuses the whole file."""
+    try:
+        text = _read_text(path)
+        is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+        rows: dict[tuple[str, Hierarchy], KeywordRow] = {}
+        for line, written, keyword in _read_coco(text) if is_json else read_table(text):
+            picture = posixpath.normpath(written.replace("\\", "/"))
+            rows.setdefault((picture, keyword), KeywordRow(line, picture, keyword))
+    except InputError as error:
+        raise type(error)(f"{path.name}: {error}") from None
+    return list(rows.values())
+
+
+def _read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_KEYWORD_FILE_BYTES:
+            raise LimitError(f"the file is over the limit of {MAX_KEYWORD_FILE_BYTES // MEGABYTE} MB.")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"the file cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f'line {line} is not UTF-8 text. Save the file as "CSV UTF-8".') from None
+
+
+def _read_coco(text: str) -> Iterator[tuple[int, str, Hierarchy]]:
+    """An annotation gives its category to its image. A supercategory is the keyword's parent."""
+    try:
+        coco = json.loads(text)
+        pictures = {image["id"]: image["file_name"].strip() for image in coco["images"]}
+        keywords = {category["id"]: _category_keyword(category) for category in coco["categories"]}
+        for number, annotation in enumerate(coco["annotations"], 1):
+            # A panoptic annotation lists all the segments of its picture.
+            for segment in annotation.get("segments_info", [annotation]):
+                image, category = annotation["image_id"], segment["category_id"]
+                if not (pictures.get(image) and keywords.get(category)):
+                    raise InputError(
+                        f"annotation {number} joins image {image!r} and category {category!r}, "
+                        "but one of them is not listed."
+                    )
+                yield number, pictures[image], keywords[category]
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}.") from None
+    except KeyError as error:
+        raise InputError(f"this is not COCO JSON: {error} is missing.") from None
+    except (TypeError, AttributeError, ValueError, RecursionError):
+        raise InputError("this is not COCO JSON, with lists of images, categories and annotations.") from None
+
+
+def _category_keyword(category: dict[str, str]) -> Hierarchy:
+    name, parent = category["name"], category.get("supercategory") or ""
+    return clean_hierarchy([name] if parent.lower() in (name.lower(), "none") else [parent, name])

@@ -1,0 +1,111 @@
+"""Find the pictures under a folder without opening any of them."""
+
+import hashlib
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from picsom.files.formats import SIDECAR_SUFFIXES, is_picture_name, sidecar_names
+
+# Thumbnails, snapshots and waste bins that file servers and desktops keep among the pictures.
+_SYSTEM_FOLDERS = frozenset(
+    {"@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
+    | {"system volume information", "lost+found", "__macosx"}
+)
+
+
+class Found(NamedTuple):
+    path: str
+    """Relative to the folder, with "/", as `os.fsdecode` gives it."""
+    size: int
+    mtime_ns: int
+    sidecars: int
+    """A signed 64-bit stamp that changes when a sidecar does; 0 without one."""
+
+
+class Unreadable(NamedTuple):
+    path: str
+    """A picture, or a directory whose contents are therefore unknown: "" is the folder itself."""
+    reason: str
+
+
+def scan(folder: Path, exclude: Collection[Path] = ()) -> Iterator[Found | Unreadable]:
+    """Every picture under the folder, but for those in hidden, system and excluded directories.
+
+    Links are followed. A directory is entered once, under its real name if it has one inside the folder.
+    """
+    root = Path(os.path.realpath(folder))
+    excluded = [Path(os.path.realpath(path)) for path in exclude]
+    entered = {_identity(path) for path in excluded if path.is_dir()}
+    waiting = deque([""])
+    while waiting:
+        relative = waiting.pop()
+        directory = os.path.join(root, relative)
+        try:
+            if (identity := _identity(directory)) in entered:
+                continue
+            entered.add(identity)
+            with os.scandir(directory) as listing:
+                entries = {entry.name: entry for entry in listing if entry.name[0] != "."}
+        except OSError as error:
+            yield Unreadable(relative.rstrip("/"), f"The folder cannot be listed: {error.strerror}.")
+            continue
+
+        has_sidecars = any(name.endswith(SIDECAR_SUFFIXES) for name in entries)
+        for name, entry in entries.items():
+            try:
+                if entry.is_dir():
+                    if name.lower() in _SYSTEM_FOLDERS:
+                        continue
+                    if not entry.is_symlink():
+                        waiting.append(f"{relative}{name}/")
+                    elif _may_follow(entry, root, excluded):
+                        waiting.appendleft(f"{relative}{name}/")
+                elif is_picture_name(name) and stat.S_ISREG((status := entry.stat()).st_mode):
+                    stamp = _sidecar_stamp(name, entries) if has_sidecars else 0
+                    yield Found(relative + name, status.st_size, status.st_mtime_ns, stamp)
+            except OSError as error:
+                what = "The link's target" if entry.is_symlink() else "The file"
+                yield Unreadable(relative + name, f"{what} cannot be read: {error.strerror}.")
+
+
+def _identity(directory: str | Path) -> tuple[int, int] | str:
+    status = os.stat(directory)
+    # Some network file systems have no inode numbers.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(directory)
+
+
+def _may_follow(link: os.DirEntry[str], root: Path, excluded: list[Path]) -> bool:
+    """A link to a parent of the folder is a loop that would bring in all its neighbours."""
+    target = Path(os.path.realpath(link))
+    return not root.is_relative_to(target) and not any(map(target.is_relative_to, excluded))
+
+
+def _sidecar_stamp(name: str, entries: dict[str, os.DirEntry[str]]) -> int:
+    sidecars = [entries[each] for each in sidecar_names(name) if each in entries and entries[each].is_file()]
+    if not sidecars:
+        return 0
+    facts = ascii([(entry.name, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in sidecars])
+    return int.from_bytes(hashlib.blake2b(facts.encode(), digest_size=8).digest(), signed=True)
+
+
+def to_text(path: str) -> str:
+    """Spell a path in valid UTF-8: a byte that is not becomes U+FFFD and two hexadecimal digits."""
+    return path if path.isascii() else re.sub("[\ud800-\udfff\ufffd]", _spell_bytes, path)
+
+
+def from_text(text: str) -> str:
+    """The path that `to_text` spelled."""
+    return re.sub("(?:\ufffd[0-9A-F]{2})+", _read_bytes, text)
+
+
+def _spell_bytes(match: re.Match[str]) -> str:
+    return "".join(f"\ufffd{byte:02X}" for byte in os.fsencode(match[0]))
+
+
+def _read_bytes(match: re.Match[str]) -> str:
+    return os.fsdecode(bytes.fromhex(match[0].replace("\ufffd", "")))
