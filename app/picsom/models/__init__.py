@@ -1,9 +1,10 @@
-"""Pretrained networks on ONNX Runtime, which is imported only when one is prepared or loaded."""
+"""Pretrained networks. The engines that run them are imported only when one is used."""
+
+import numpy as np
 
 from picsom.models.network import Network
 from picsom.models.runtime import ModelError, Runtime
 from picsom.models.source import SOURCES
-from picsom.models.towers import graph_file
 
 __all__ = ["REVISIONS", "ModelError", "Network", "Runtime", "load", "prepare"]
 
@@ -11,8 +12,8 @@ REVISIONS = {name: f"{source.repository}@{source.revision}" for name, source in 
 
 
 def prepare(name: str, runtime: Runtime) -> None:
-    """Fetch a network and build its graph, unless that is done: then it uses no network."""
-    graph_file(name, "image", runtime)
+    """Fetch a network, and build or compile what runs it, so that workers find all of that cached."""
+    load(name, runtime).embed(np.zeros((1, 1, 3), np.uint8), patches=1)
 
 
 def load(name: str, runtime: Runtime) -> Network:

@@ -1,62 +1,75 @@
-"""DINOv2-small (Oquab et al.) as a graph, for any grid of patches."""
+"""DINOv2-small (Oquab et al.), for a grid of patches of any shape."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
-from picsom.arrays import Floats
-from picsom.models.graph import Graph, Linear
-from picsom.models.transformer import Block, Weights, embed_patches, encode, normalise
+from picsom.arrays import Floats, Pixels
+from picsom.models.embedding import Embedding
+from picsom.models.transformer import BLOCKS, Block, Grid, PatchProjection, Weights
 
-BLOCKS = 12
-PATCH = 14
 TRAINED_SIDE = 37
 """Patches along each side of the grid that the position embeddings were learnt for."""
-MEAN = np.array([0.485, 0.456, 0.406])
-DEVIATION = np.array([0.229, 0.224, 0.225])
 
 
-def image_tower(graph: Graph, weights: Weights) -> dict[str, str]:
-    graph.input("pixels", np.uint8, ["batch", "height", "width", 3])
-    embeddings = weights.under("embeddings")
-    positions = embeddings["position_embeddings"][0]
-    patches = embed_patches(graph, "pixels", embeddings.under("patch_embeddings.projection"), MEAN, DEVIATION)
-    patches = graph("Add", patches, _resized_positions(graph, positions[1:]))
-    batch = graph("Concat", graph("Shape", "pixels", end=1), [1, 1], axis=0)
-    class_token = graph("Expand", embeddings["cls_token"] + positions[0], batch)
-    tokens = graph("Concat", class_token, patches, axis=1)
-    blocks = [_block(weights.under(f"encoder.layer.{number}")) for number in range(BLOCKS)]
-    tokens = normalise(graph, encode(graph, tokens, blocks, "none"), weights.norm("layernorm"))
-    return {
-        "image": graph("Gather", tokens, 0, axis=1),
-        "tokens": graph("Slice", tokens, [1], [np.iinfo(np.int64).max], [1]),
-    }
+class Dinov2:
+    name = "image"
+    gelu: Literal["none", "tanh"] = "none"
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+        self._project = PatchProjection(
+            weights.under("embeddings.patch_embeddings.projection"),
+            [0.485, 0.456, 0.406],
+            [0.229, 0.224, 0.225],
+        )
+        positions = weights["embeddings.position_embeddings"][0]
+        self._class_token = weights["embeddings.cls_token"][0] + positions[0]
+        self._positions = positions[1:].reshape(TRAINED_SIDE, -1)
+        self._final_norm = weights.norm("layernorm")
+
+    def blocks(self) -> Iterator[Block]:
+        for number in range(BLOCKS):
+            layer = self._weights.under(f"encoder.layer.{number}")
+            yield Block(
+                attention_norm=layer.norm("norm1"),
+                projections=layer.under("attention.attention").linear("query", "key", "value"),
+                attention_output=layer.linear("attention.output.dense").times(layer["layer_scale1.lambda1"]),
+                mlp_norm=layer.norm("norm2"),
+                expand=layer.linear("mlp.fc1"),
+                contract=layer.linear("mlp.fc2").times(layer["layer_scale2.lambda1"]),
+            )
+
+    def grid(self, rgb: Pixels, patches: int) -> Grid:
+        return patch_grid(rgb.shape[0], rgb.shape[1], patches)
+
+    def tokens(self, rgb: Pixels, grid: Grid) -> Floats:
+        rows, columns = grid
+        by_row = (_bicubic(rows) @ self._positions).reshape(rows, TRAINED_SIDE, -1)
+        positions = (_bicubic(columns) @ by_row).reshape(rows * columns, -1)
+        return np.concatenate([self._class_token, self._project(rgb, grid) + positions])
+
+    def embedding(self, encoded: Floats, grid: Grid) -> Embedding:
+        tokens = self._final_norm(encoded)
+        return Embedding(tokens[0].copy(), tokens[1:].reshape(*grid, -1))
 
 
-def _resized_positions(graph: Graph, positions: Floats) -> str:
-    """PyTorch's bicubic interpolation, as one small matrix for each axis: (patches, width)."""
-
-    def interpolation(axis: int) -> str:
-        patches = graph("Div", graph("Shape", "pixels", start=axis, end=axis + 1), PATCH)
-        size = graph("Concat", patches, [TRAINED_SIDE], axis=0)
-        return graph("Resize", np.eye(TRAINED_SIDE), "", "", size, mode="cubic", cubic_coeff_a=-0.75)
-
-    width = positions.shape[1]
-    rows = graph("MatMul", interpolation(1), positions.reshape(TRAINED_SIDE, -1))
-    grid = graph("MatMul", interpolation(2), graph("Reshape", rows, [-1, TRAINED_SIDE, width]))
-    return graph("Reshape", grid, [-1, width])
+def patch_grid(height: int, width: int, patches: int) -> Grid:
+    """Rows and columns in the picture's proportions, with about `patches` cells."""
+    short = max(1, round(math.sqrt(patches * min(height, width) / max(height, width))))
+    long = round(patches / short)
+    return (short, long) if height <= width else (long, short)
 
 
-def _block(weights: Weights) -> Block:
-    def scaled(name: str, layer_scale: str) -> Linear:
-        linear, scale = weights.linear(name), weights[f"{layer_scale}.lambda1"]
-        return Linear(linear.weight * scale, linear.bias * scale)
-
-    return Block(
-        attention_norm=weights.norm("norm1"),
-        query=weights.linear("attention.attention.query"),
-        key=weights.linear("attention.attention.key"),
-        value=weights.linear("attention.attention.value"),
-        attention_output=scaled("attention.output.dense", "layer_scale1"),
-        mlp_norm=weights.norm("norm2"),
-        expand=weights.linear("mlp.fc1"),
-        contract=scaled("mlp.fc2", "layer_scale2"),
-    )
+def _bicubic(size: int) -> Floats:
+    """The (size, TRAINED_SIDE) matrix of PyTorch's bicubic interpolation: Keys' kernel with a = −0.75."""
+    centres = (np.arange(size) + 0.5) * TRAINED_SIDE / size - 0.5
+    taps = np.floor(centres)[:, None] + [-1, 0, 1, 2]
+    distance = np.abs(taps - centres[:, None])
+    near, far = np.polyval([1.25, -2.25, 0, 1], distance), np.polyval([-0.75, 3.75, -6, 3], distance)
+    matrix = np.zeros((size, TRAINED_SIDE), np.float32)
+    sources = taps.clip(0, TRAINED_SIDE - 1).astype(int)
+    np.add.at(matrix, (np.arange(size)[:, None], sources), np.where(distance <= 1, near, far))
+    return matrix

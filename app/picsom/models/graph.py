@@ -1,79 +1,75 @@
-"""Writes an ONNX graph one operation at a time, at one precision."""
+"""A transformer's blocks as an ONNX graph, from `tokens` to `encoded`."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from picsom.arrays import Floats
 from picsom.models.quantisation import quantise
-from picsom.models.runtime import Precision
+from picsom.models.runtime import Engine
+from picsom.models.transformer import EPSILON, HEAD_WIDTH, Block, Linear, Norm
 
 FUSED = "com.microsoft"
 """The domain of ONNX Runtime's own fused operations."""
 
 
-class Linear(NamedTuple):
-    weight: Floats
-    """(inputs, outputs)"""
-    bias: Floats
-    """(outputs,)"""
+class _Graph:
+    """Collects operations. Values are known by name; an array stands for a constant."""
 
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.real = np.dtype(np.float16 if engine == "float16" else np.float32)
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
 
-class Graph:
-    """Values are known by name. An array or a list stands for a constant."""
-
-    def __init__(self, precision: Precision) -> None:
-        self.precision = precision
-        self.real = np.dtype(np.float16 if precision == "float16" else np.float32)
-        self._inputs: list[ValueInfoProto] = []
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
-
-    def input(self, name: str, dtype: Any, shape: list[str | int]) -> str:
-        element = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        self._inputs.append(helper.make_tensor_value_info(name, element, shape))
-        return name
-
-    def constant(self, value: Any) -> str:
-        """Floating-point values take the graph's precision."""
-        array = np.asarray(value)
-        name = f"constant{len(self._constants)}"
-        self._constants.append(
+    def constant(self, array: Any) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(
             numpy_helper.from_array(array.astype(self.real) if array.dtype.kind == "f" else array, name)
         )
         return name
 
-    def __call__(self, operation: str, *inputs: Any, **attributes: Any) -> str:
+    def add(self, operation: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Any:
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
-        output = f"{operation}{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operation, names, [output], **attributes))
-        return output
+        results = [f"{operation}{len(self.nodes)}.{number}" for number in range(outputs)]
+        self.nodes.append(helper.make_node(operation, names, results, **attributes))
+        return results if outputs > 1 else results[0]
 
-    def cast(self, value: str, dtype: Any) -> str:
-        return self("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+    def normalise(self, tokens: str, norm: Norm) -> str:
+        return self.add("LayerNormalization", tokens, norm.gain, norm.bias, epsilon=EPSILON)
 
-    def exact_linear(self, value: str, linear: Linear) -> str:
-        return self("Add", self("MatMul", value, linear.weight), linear.bias)
+    def linear(self, values: str, linear: Linear) -> str:
+        if self.engine == "int8":
+            return self.add(
+                "DynamicQuantizeMatMul", values, *quantise(linear.weight), "", linear.bias, domain=FUSED
+            )
+        return self.add("Add", self.add("MatMul", values, linear.weight), linear.bias)
 
-    def linear(self, value: str, linear: Linear) -> str:
-        """As `exact_linear`, but in integers when the graph's precision is int8."""
-        if self.precision != "int8":
-            return self.exact_linear(value, linear)
-        weight, scales = quantise(linear.weight)
-        return self("DynamicQuantizeMatMul", value, weight, scales, "", linear.bias, domain=FUSED)
-
-    def model(self, outputs: dict[str, str]) -> ModelProto:
-        """`outputs` gives the value behind each float32 output, by the output's name."""
-        results = [
-            helper.make_node("Cast", [value], [name], to=TensorProto.FLOAT) for name, value in outputs.items()
-        ]
-        graph = helper.make_graph(
-            self._nodes + results,
-            "picsom",
-            self._inputs,
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            self._constants,
+    def block(self, tokens: str, block: Block, gelu: str) -> str:
+        projections = self.linear(self.normalise(tokens, block.attention_norm), block.projections)
+        parts = self.add("Split", projections, outputs=3, num_outputs=3, axis=2)
+        heads = len(block.attention_norm.gain) // HEAD_WIDTH
+        mixed = self.add("MultiHeadAttention", *parts, num_heads=heads, domain=FUSED)
+        tokens = self.add("Add", tokens, self.linear(mixed, block.attention_output))
+        hidden = self.linear(self.normalise(tokens, block.mlp_norm), block.expand)
+        return self.add(
+            "Add", tokens, self.linear(self.add("Gelu", hidden, approximate=gelu), block.contract)
         )
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(FUSED, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
+
+
+def build_graph(blocks: Iterable[Block], gelu: str, engine: Engine) -> ModelProto:
+    graph = _Graph(engine)
+    tokens = graph.add("Cast", "tokens", to=helper.np_dtype_to_tensor_dtype(graph.real))
+    for block in blocks:
+        tokens = graph.block(tokens, block, gelu)
+    graph.nodes.append(helper.make_node("Cast", [tokens], ["encoded"], to=TensorProto.FLOAT))
+    inputs, outputs = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", "count", "width"])]
+        for name in ("tokens", "encoded")
+    )
+    return helper.make_model(
+        helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(FUSED, 1)],
+        ir_version=9,
+    )

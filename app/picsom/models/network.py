@@ -1,36 +1,65 @@
-"""Runs a pretrained network on pictures."""
+"""Runs a pretrained network on pictures, and on words."""
 
-import math
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
-from PIL import Image
+from safetensors import safe_open
 
-from picsom.arrays import Pixels
+from picsom.arrays import Floats, Pixels
+from picsom.models.dinov2 import Dinov2
 from picsom.models.embedding import Embedding
+from picsom.models.engines import open_encoder
 from picsom.models.runtime import Runtime
-from picsom.models.towers import open_session
+from picsom.models.siglip import SiglipImage, SiglipText
+from picsom.models.source import SOURCES, TOKENIZER, WEIGHTS
+from picsom.models.transformer import Encoder, Weights
 
-
-def patch_grid(height: int, width: int, patches: int) -> tuple[int, int]:
-    """Rows and columns in the picture's proportions, with about `patches` cells."""
-    short = max(1, round(math.sqrt(patches * min(height, width) / max(height, width))))
-    long = round(patches / short)
-    return (short, long) if height <= width else (long, short)
+IMAGE_TOWERS: dict[str, type[Dinov2 | SiglipImage]] = {"dinov2": Dinov2, "siglip": SiglipImage}
 
 
 class Network:
-    """Safe to call from several threads."""
+    """Safe to call from several threads. Each tower is loaded when it is first used."""
 
     def __init__(self, name: str, runtime: Runtime) -> None:
-        self._session = open_session(name, "image", runtime)
+        self._name, self._runtime, self._source = name, runtime, SOURCES[name]
+        self._files = {file: self._source.fetch(file, runtime.folder) for file in self._source.digests}
+        self._weights = Weights(self._read)
 
     def embed(self, rgb: Pixels, patches: int = 256) -> Embedding:
-        """Describe a whole (height, width, 3) sRGB picture with about `patches` tokens."""
-        rows, columns = patch_grid(rgb.shape[0], rgb.shape[1], patches)
-        pixels = np.asarray(Image.fromarray(rgb).resize((columns * 14, rows * 14), Image.Resampling.BICUBIC))
-        image, tokens = self._session.run(["image", "tokens"], {"pixels": pixels[None]})
-        return Embedding(image[0], tokens[0].reshape(rows, columns, -1))
+        """Describe a whole (height, width, 3) sRGB picture. DINOv2 makes about `patches` tokens of it."""
+        return self.embed_many([rgb], patches)[0]
 
     def embed_many(self, pictures: Sequence[Pixels], patches: int = 256) -> list[Embedding]:
-        return [self.embed(rgb, patches) for rgb in pictures]
+        """As `embed` for each picture. Those with as many patches form a batch, which a GPU runs at once."""
+        tower, encode = self._image
+        grids = [tower.grid(rgb, patches) for rgb in pictures]
+        batches = defaultdict(list)
+        for index, (rows, columns) in enumerate(grids):
+            batches[rows * columns].append(index)
+        encoded: dict[int, Floats] = {}
+        for batch in batches.values():
+            tokens = np.stack([tower.tokens(pictures[index], grids[index]) for index in batch])
+            encoded.update(zip(batch, encode(tokens), strict=True))
+        return [tower.embedding(encoded[index], grid) for index, grid in enumerate(grids)]
+
+    def embed_words(self, text: str) -> Floats:
+        """SigLIP's unit vector for a phrase. Its cosine with an image's vector says how well they match."""
+        tower, encode = self._text
+        return tower.vector(encode(tower.tokens(text)[None])[0])
+
+    @cached_property
+    def _image(self) -> tuple[Dinov2 | SiglipImage, Encoder]:
+        tower = IMAGE_TOWERS[self._name](self._weights)
+        return tower, open_encoder(self._source, tower, self._runtime)
+
+    @cached_property
+    def _text(self) -> tuple[SiglipText, Encoder]:
+        tower = SiglipText(self._weights, self._files[TOKENIZER])
+        return tower, open_encoder(self._source, tower, self._runtime)
+
+    def _read(self, tensor: str) -> Floats:
+        # Opened for each tensor, so that the file's pages do not stay mapped into every worker.
+        with safe_open(self._files[WEIGHTS], framework="numpy") as checkpoint:
+            return checkpoint.get_tensor(tensor)

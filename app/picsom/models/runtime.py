@@ -7,7 +7,8 @@ from typing import Literal
 from picsom.errors import PicsomError
 
 Device = Literal["cpu", "cuda", "auto"]
-Precision = Literal["int8", "float16", "float32"]
+Engine = Literal["avx2", "int8", "float16", "float32"]
+"""What runs a transformer's blocks: our own 8-bit kernels, or ONNX Runtime at one of three precisions."""
 
 
 class ModelError(PicsomError):
@@ -21,5 +22,5 @@ class Runtime:
     threads: int = 1
     device: Device = "cpu"
     """`auto` takes a GPU when ONNX Runtime has one."""
-    precision: Precision | None = None
-    """By default int8 on a CPU and float16 on a GPU."""
+    engine: Engine | None = None
+    """By default the fastest for the device."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from picsom.models.runtime import ModelError
 
-WEIGHTS = "model.safetensors"
+WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
 WITHOUT_DOWNLOAD = "The `classic` profile needs no download."
 
 
@@ -70,7 +70,7 @@ SOURCES = {
         "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
         {
             WEIGHTS: "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
-            "tokenizer.json": "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920",
+            TOKENIZER: "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920",
         },
     ),
 }

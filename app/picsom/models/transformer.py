@@ -1,74 +1,104 @@
-"""The pre-norm transformer that DINOv2 and both towers of SigLIP share."""
+"""The parts of the pre-norm transformer that DINOv2 and both towers of SigLIP share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
-from picsom.arrays import Floats
-from picsom.models.graph import FUSED, Graph, Linear
+import numpy as np
+from PIL import Image
 
+from picsom.arrays import Floats, Pixels
+
+BLOCKS = 12
 HEAD_WIDTH = 64
 EPSILON = 1e-6
+
+Grid = tuple[int, int]
+"""Rows and columns of patches."""
+Encoder = Callable[[Floats], Floats]
+"""Passes float32 (batch, tokens, width) through all of a tower's blocks."""
+
+
+class Linear(NamedTuple):
+    weight: Floats
+    """(inputs, outputs)"""
+    bias: Floats
+
+    def __call__(self, values: Floats) -> Floats:
+        return values @ self.weight + self.bias
+
+    def times(self, factors: Floats) -> "Linear":
+        """The same layer with each output scaled."""
+        return Linear(self.weight * factors, self.bias * factors)
 
 
 class Norm(NamedTuple):
     gain: Floats
     bias: Floats
 
+    def __call__(self, values: Floats) -> Floats:
+        centred = values - values.mean(axis=-1, keepdims=True)
+        return (
+            centred / np.sqrt(np.mean(centred**2, axis=-1, keepdims=True) + EPSILON) * self.gain + self.bias
+        )
+
 
 class Block(NamedTuple):
     attention_norm: Norm
-    query: Linear
-    key: Linear
-    value: Linear
+    projections: Linear
+    """To queries, keys and values, side by side."""
     attention_output: Linear
     mlp_norm: Norm
     expand: Linear
     contract: Linear
 
 
+class Tower(Protocol):
+    """One stack of blocks, with what comes before and after it. Only the blocks need an engine."""
+
+    name: str
+    gelu: Literal["none", "tanh"]
+    """The approximation that the activation was trained with."""
+
+    def blocks(self) -> Iterator[Block]: ...
+
+
 @dataclass(frozen=True)
 class Weights:
-    """A checkpoint's tensors below one prefix, in PyTorch's layout."""
+    """A checkpoint's tensors below one prefix, in PyTorch's layout. Each is read when it is asked for."""
 
-    tensors: Mapping[str, Floats]
+    read: Callable[[str], Floats]
     prefix: str = ""
 
     def __getitem__(self, name: str) -> Floats:
-        return self.tensors[self.prefix + name]
+        return self.read(self.prefix + name)
 
     def under(self, name: str) -> "Weights":
-        return Weights(self.tensors, f"{self.prefix}{name}.")
+        return Weights(self.read, f"{self.prefix}{name}.")
 
-    def linear(self, name: str) -> Linear:
-        return Linear(self[f"{name}.weight"].T, self[f"{name}.bias"])
+    def linear(self, *names: str) -> Linear:
+        """One layer, or several of the same input side by side."""
+        weight = np.concatenate([self[f"{name}.weight"] for name in names])
+        return Linear(weight.T, np.concatenate([self[f"{name}.bias"] for name in names]))
 
     def norm(self, name: str) -> Norm:
         return Norm(self[f"{name}.weight"], self[f"{name}.bias"])
 
 
-def embed_patches(graph: Graph, pixels: str, projection: Weights, mean: Floats, deviation: Floats) -> str:
-    """uint8 (batch, height, width, 3) to (batch, patches, width). The pixels' statistics are for 0 to 1."""
-    kernel = projection["weight"]
-    standard = graph("Mul", graph("Sub", graph.cast(pixels, graph.real), 255 * mean), 1 / (255 * deviation))
-    planes = graph("Transpose", standard, perm=[0, 3, 1, 2])
-    patches = graph("Conv", planes, kernel, projection["bias"], strides=kernel.shape[2:])
-    return graph("Transpose", graph("Reshape", patches, [0, 0, -1]), perm=[0, 2, 1])
+class PatchProjection:
+    """Turns a picture into tokens. The pixels' mean and deviation are for a range of 0 to 1."""
 
+    def __init__(self, weights: Weights, mean: list[float], deviation: list[float]) -> None:
+        kernel = weights["weight"].transpose(2, 3, 1, 0) / (255 * np.array(deviation, np.float32))[:, None]
+        self._side = len(kernel)
+        self._centre = np.tile(255 * np.array(mean, np.float32), self._side**2)
+        self._linear = Linear(kernel.reshape(len(self._centre), -1), weights["bias"])
 
-def normalise(graph: Graph, tokens: str, norm: Norm) -> str:
-    return graph("LayerNormalization", tokens, norm.gain, norm.bias, epsilon=EPSILON)
-
-
-def encode(graph: Graph, tokens: str, blocks: Sequence[Block], gelu: Literal["none", "tanh"]) -> str:
-    """Pass (batch, tokens, width) through the blocks. `gelu` names the activation's approximation."""
-    for block in blocks:
-        normal = normalise(graph, tokens, block.attention_norm)
-        parts = [graph.linear(normal, part) for part in (block.query, block.key, block.value)]
-        mixed = graph(
-            "MultiHeadAttention", *parts, num_heads=len(block.query.bias) // HEAD_WIDTH, domain=FUSED
+    def __call__(self, rgb: Pixels, grid: Grid) -> Floats:
+        """(rows · columns, width), from the whole picture stretched over the grid."""
+        (rows, columns), side = grid, self._side
+        pixels = np.asarray(
+            Image.fromarray(rgb).resize((columns * side, rows * side), Image.Resampling.BICUBIC)
         )
-        tokens = graph("Add", tokens, graph.linear(mixed, block.attention_output))
-        hidden = graph.linear(normalise(graph, tokens, block.mlp_norm), block.expand)
-        tokens = graph("Add", tokens, graph.linear(graph("Gelu", hidden, approximate=gelu), block.contract))
-    return tokens
+        patches = pixels.reshape(rows, side, columns, side, 3).swapaxes(1, 2).reshape(rows * columns, -1)
+        return self._linear(patches - self._centre)
