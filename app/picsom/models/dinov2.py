@@ -27,7 +27,7 @@ class Dinov2:
         )
         positions = weights["embeddings.position_embeddings"][0]
         self._class_token = weights["embeddings.cls_token"][0] + positions[0]
-        self._positions = positions[1:].reshape(TRAINED_SIDE, -1)
+        self._positions = positions[1:].reshape(TRAINED_SIDE, TRAINED_SIDE, -1)
         self._final_norm = weights.norm("layernorm")
 
     def blocks(self) -> Iterator[Block]:
@@ -47,8 +47,8 @@ class Dinov2:
 
     def tokens(self, rgb: Pixels, grid: Grid) -> Floats:
         rows, columns = grid
-        by_row = (_bicubic(rows) @ self._positions).reshape(rows, TRAINED_SIDE, -1)
-        positions = (_bicubic(columns) @ by_row).reshape(rows * columns, -1)
+        by_row = _bicubic(self._positions, rows)
+        positions = _bicubic(by_row.swapaxes(0, 1), columns).swapaxes(0, 1).reshape(rows * columns, -1)
         return np.concatenate([self._class_token, self._project(rgb, grid) + positions])
 
     def embedding(self, encoded: Floats, grid: Grid) -> Embedding:
@@ -63,13 +63,11 @@ def patch_grid(height: int, width: int, patches: int) -> Grid:
     return (short, long) if height <= width else (long, short)
 
 
-def _bicubic(size: int) -> Floats:
-    """The (size, TRAINED_SIDE) matrix of PyTorch's bicubic interpolation: Keys' kernel with a = −0.75."""
-    centres = (np.arange(size) + 0.5) * TRAINED_SIDE / size - 0.5
-    taps = np.floor(centres)[:, None] + [-1, 0, 1, 2]
+def _bicubic(values: Floats, size: int) -> Floats:
+    """Resize the first of three axes as PyTorch does: by Keys' kernel with a = −0.75, without smoothing."""
+    centres = (np.arange(size) + 0.5) * len(values) / size - 0.5
+    taps = np.floor(centres).astype(int)[:, None] + [-1, 0, 1, 2]
     distance = np.abs(taps - centres[:, None])
     near, far = np.polyval([1.25, -2.25, 0, 1], distance), np.polyval([-0.75, 3.75, -6, 3], distance)
-    matrix = np.zeros((size, TRAINED_SIDE), np.float32)
-    sources = taps.clip(0, TRAINED_SIDE - 1).astype(int)
-    np.add.at(matrix, (np.arange(size)[:, None], sources), np.where(distance <= 1, near, far))
-    return matrix
+    shares = np.where(distance <= 1, near, far).astype(np.float32)
+    return np.einsum("st,stab->sab", shares, values[taps.clip(0, len(values) - 1)])

@@ -89,10 +89,12 @@ class PatchProjection:
     """Turns a picture into tokens. The pixels' mean and deviation are for a range of 0 to 1."""
 
     def __init__(self, weights: Weights, mean: list[float], deviation: list[float]) -> None:
-        kernel = weights["weight"].transpose(2, 3, 1, 0) / (255 * np.array(deviation, np.float32))[:, None]
+        kernel = weights["weight"].transpose(2, 3, 1, 0) / (255 * np.array(deviation))[:, None]
+        bias = weights["bias"] - (kernel * 255 * np.array(mean)[:, None]).sum(axis=(0, 1, 2))
+        # Whole pixels times multiples of 2⁻³⁶ add up exactly in float64, however BLAS splits the sum among
+        # threads. Quantisation would magnify a difference in the last bit.
+        self._linear = Linear(np.rint(kernel.reshape(-1, len(bias)) * 2**36) / 2**36, bias)
         self._side = len(kernel)
-        self._centre = np.tile(255 * np.array(mean, np.float32), self._side**2)
-        self._linear = Linear(kernel.reshape(len(self._centre), -1), weights["bias"])
 
     def __call__(self, rgb: Pixels, grid: Grid) -> Floats:
         """(rows · columns, width), from the whole picture stretched over the grid."""
@@ -101,4 +103,4 @@ class PatchProjection:
             Image.fromarray(rgb).resize((columns * side, rows * side), Image.Resampling.BICUBIC)
         )
         patches = pixels.reshape(rows, side, columns, side, 3).swapaxes(1, 2).reshape(rows * columns, -1)
-        return self._linear(patches - self._centre)
+        return self._linear(patches.astype(np.float64)).astype(np.float32)

@@ -1,0 +1,35 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from model_reference import FILE
+from picsom.models import ModelError, Runtime, load
+from picsom.models.engines import choose_engine
+
+
+@pytest.fixture(scope="session")
+def reference():
+    with np.load(FILE) as arrays:
+        return {name: array.astype(np.float32) for name, array in arrays.items()}
+
+
+@pytest.fixture(scope="session")
+def avx2():
+    try:
+        choose_engine(Runtime(engine="avx2"))
+    except ModelError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="module")
+def dinov2(request):
+    """Gives DINOv2 on a named engine."""
+
+    @cache
+    def on(engine, threads=1):
+        if engine == "avx2":
+            request.getfixturevalue("avx2")
+        return load("dinov2", Runtime(engine=engine, threads=threads))
+
+    return on

@@ -1,0 +1,61 @@
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from picsom.models import ModelError, Runtime, prepare
+from picsom.models.source import SOURCES, WEIGHTS
+
+
+@pytest.fixture
+def prepare_offline():
+    """Runs `prepare` in a process whose hub is a port of our own that refuses connections."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        offline = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "no_proxy": "127.0.0.1"}
+
+        def run(folder="None", **environment):
+            script = (
+                f"from pathlib import Path; from picsom.models import *; prepare('dinov2', Runtime({folder}))"
+            )
+            return subprocess.run(
+                [sys.executable, "-c", script],
+                env=os.environ | offline | environment,
+                capture_output=True,
+                text=True,
+            )
+
+        yield run
+
+
+def test_offline_error_names_the_profile_that_needs_no_download(prepare_offline, tmp_path):
+    errors = prepare_offline(HF_HUB_CACHE=str(tmp_path)).stderr
+    assert "ModelError: Cannot download facebook/dinov2-small" in errors
+    assert "`classic`" in errors
+    assert "Retrying" not in errors
+
+
+def test_a_fetched_model_needs_no_network(prepare_offline):
+    prepare("dinov2", Runtime())
+    assert prepare_offline().returncode == 0
+
+
+def test_a_model_in_a_folder_needs_no_network(prepare_offline, tmp_path):
+    (tmp_path / "dinov2-small").symlink_to(SOURCES["dinov2"].fetch(WEIGHTS, None).parent)
+    assert prepare_offline(f"Path({str(tmp_path)!r})", HF_HUB_CACHE=str(tmp_path / "hub")).returncode == 0
+
+
+def test_a_missing_file_is_named_with_the_command_that_fetches_it(tmp_path):
+    with pytest.raises(ModelError, match=r"model\.safetensors.*hf download facebook/dinov2-small.*`classic`"):
+        prepare("dinov2", Runtime(folder=tmp_path))
+
+
+def test_a_half_copied_file_is_refused(tmp_path):
+    (tmp_path / "dinov2-small").mkdir()
+    (tmp_path / "dinov2-small" / WEIGHTS).write_bytes(
+        SOURCES["dinov2"].fetch(WEIGHTS, None).read_bytes()[:100_000]
+    )
+    with pytest.raises(ModelError, match="damaged"):
+        prepare("dinov2", Runtime(folder=tmp_path))
