@@ -1,6 +1,7 @@
 """The one decoder: indexing, uploads and viewing all see the same upright sRGB picture."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -10,7 +11,7 @@ from picsom.errors import InputError, LimitError
 from picsom.files.colour import to_eight_bits, to_srgb
 from picsom.files.formats import RAW_SUFFIXES
 from picsom.files.opening import PictureError, UnknownFormatError, check_pixels, open_picture
-from picsom.files.raw import develop, holds_raw
+from picsom.files.raw import develop, holds_raw, starts_like_raw
 from picsom.limits import MAX_DECODED_PIXELS, MAX_PIXELS, MAX_UPLOAD_BYTES, MAX_UPLOAD_PIXELS, MEGABYTE
 
 _TO_UPRIGHT = {
@@ -63,11 +64,17 @@ def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> 
     try:
         image = open_picture(file)
     except UnknownFormatError:
-        if not named_raw:
-            raise
-    else:
-        if not (holds_raw(image) or (named_raw and image.format == "TIFF")):
-            return _render(image, longest, max_pixels)
+        if named_raw:
+            return _render_raw(file, longest, max_pixels)
+        if starts_like_raw(file):
+            with suppress(PictureError):
+                return _render_raw(file, longest, max_pixels)
+        raise
+    is_raw = holds_raw(image) or (named_raw and image.format == "TIFF")
+    return _render_raw(file, longest, max_pixels) if is_raw else _render(image, longest, max_pixels)
+
+
+def _render_raw(file: IO[bytes], longest: int, max_pixels: int) -> Picture:
     developed, size = develop(file, longest, max_pixels)
     return Picture(developed.resize(_fit(size, longest), reducing_gap=2), *size)
 

@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,8 @@ def read_keyword_file(path: Path) -> list[KeywordRow]:
         is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
         rows: dict[tuple[str, Hierarchy], KeywordRow] = {}
         for line, written, keyword in _read_coco(text) if is_json else read_table(text):
+            if re.search("[\0\ud800-\udfff]", written):
+                raise InputError(f"{written!r} cannot be a path.")
             picture = posixpath.normpath(written.replace("\\", "/"))
             rows.setdefault((picture, keyword), KeywordRow(line, picture, keyword))
     except InputError as error:

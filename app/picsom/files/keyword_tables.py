@@ -84,7 +84,7 @@ def _find_layout(text: str) -> _Layout:
     above: _Row = (0, [])
     for line, cells in samples[separator]:
         if _is_data(cells):
-            if len(list(filter(None, above[1]))) > 2:
+            if _is_unclear(above[1]):
                 raise InputError(
                     f"line {above[0]}: it is not clear which of {', '.join(above[1])} hold keywords. "
                     'Head the columns "path" and "keywords".'
@@ -105,6 +105,12 @@ def _path_column(cells: list[str]) -> int | None:
     if any(map(is_picture_name, cells)) or not any(heading in _KEYWORD_HEADINGS for heading in headings):
         return None
     return next((headings.index(name) for name in _PATH_HEADINGS if name in headings), None)
+
+
+def _is_unclear(header: list[str]) -> bool:
+    """A title, or two headings in another language, are safe to pass over. "path,caption" is not."""
+    headings = [_heading(cell) for cell in header if cell]
+    return len(headings) > 2 or (len(headings) == 2 and any(name in _PATH_HEADINGS for name in headings))
 
 
 def _is_data(cells: list[str]) -> bool:

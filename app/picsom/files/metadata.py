@@ -12,13 +12,14 @@ from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 from picsom.errors import InputError
 from picsom.files.formats import sidecars_of
 from picsom.files.keywords import Hierarchy, clean_hierarchy, keyword_key
-from picsom.files.opening import UnknownFormatError, open_picture
+from picsom.files.opening import UnknownFormatError, late_png_metadata, open_picture
 from picsom.files.scanning import to_text
 from picsom.files.xmp import parse_xmp, read_packet, xmp_dates, xmp_keywords
 from picsom.limits import MAX_KEYWORDS_PER_FILE
 
-_IPTC_KEYWORDS, _IPTC_CHARACTER_SET, _IPTC_UTF8 = (2, 25), (1, 90), b"\x1b%G"
-_DATE = re.compile(r"(\d{4})(?:[-:](\d\d)(?:[-:](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?)?)?")
+_IPTC_KEYWORDS, _IPTC_DATE, _IPTC_CHARACTER_SET = (2, 25), (2, 55), (1, 90)
+_IPTC_UTF8 = b"\x1b%G"
+_DATE = re.compile(r"(\d{4})(?:[-:]?(\d\d)(?:[-:]?(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?)?)?")
 
 
 @dataclass
@@ -40,6 +41,8 @@ def read_metadata(path: Path) -> Metadata:
             reader.read_xmp(read_packet(sidecar))
     with reader.noting("The picture's metadata"), path.open("rb") as file:
         image = open_picture(file)
+        if image.format == "PNG":
+            image.info |= late_png_metadata(file)
         with reader.noting("The EXIF data"):
             reader.read_exif(image)
         with reader.noting("The picture's metadata"):
@@ -81,6 +84,8 @@ class _Reader:
 
     def read_iptc(self, image: ImageFile.ImageFile) -> None:
         records = IptcImagePlugin.getiptcinfo(image) or {}
+        if isinstance(day := records.get(_IPTC_DATE), bytes):
+            self._add_date([day.decode("ascii", "ignore")])
         words = records.get(_IPTC_KEYWORDS) or []
         encoding = "utf-8" if records.get(_IPTC_CHARACTER_SET) == _IPTC_UTF8 else "cp1252"
         self._add_keywords(
@@ -113,7 +118,7 @@ class _Reader:
 
 
 def _parse_date(text: str) -> datetime | None:
-    """EXIF's and XMP's forms. XMP may stop at the year or month; a camera with no clock writes zeros."""
+    """EXIF's, IPTC's or XMP's form. XMP may stop at the year or month; an unset clock writes zeros."""
     if not (match := _DATE.match(text.strip())):
         return None
     year, month, day, hour, minute, second = match.groups()

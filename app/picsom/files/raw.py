@@ -9,6 +9,13 @@ from picsom.files.opening import PictureError, check_pixels
 _QUARTER_TURN = 4  # the bit of LibRaw's `flip` that swaps width and height
 
 
+def starts_like_raw(file: IO[bytes]) -> bool:
+    """Most makers build on TIFF. Fujifilm's RAF and Canon's CR3 do not."""
+    file.seek(0)
+    head = file.read(12)
+    return head.startswith((b"II", b"MM", b"FUJIFILM")) or head.endswith(b"ftypcrx ")
+
+
 def holds_raw(image: Image.Image) -> bool:
     """Many RAW files are TIFFs whose first picture is only a preview."""
     if not isinstance(image, TiffImagePlugin.TiffImageFile):

@@ -68,6 +68,8 @@ def scan(folder: Path, exclude: Collection[Path] = ()) -> Iterator[Found | Unrea
                 elif is_picture_name(name) and stat.S_ISREG((status := entry.stat()).st_mode):
                     stamp = _sidecar_stamp(name, entries) if has_sidecars else 0
                     yield Found(relative + name, status.st_size, status.st_mtime_ns, stamp)
+                elif "." not in name and entry.is_symlink():
+                    entry.stat()  # it may have led to a disk that is now unplugged
             except OSError as error:
                 what = "The link's target" if entry.is_symlink() else "The file"
                 yield Unreadable(relative + name, f"{what} cannot be read: {error.strerror}.")

@@ -1,0 +1,254 @@
+import io
+import struct
+import sys
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+import pillow_heif
+import pytest
+import tifffile
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import ExifTags, Image, ImageCms
+
+from painted_files import difference, exif, paint
+from picsom.errors import InputError, LimitError
+from picsom.files import opening
+from picsom.files.decoding import decode
+from picsom.limits import MAX_UPLOAD_BYTES
+
+FORMATS = ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "GIF", "BMP"]
+TURN = Image.Transpose
+STORED_AS = {
+    2: TURN.FLIP_LEFT_RIGHT,
+    3: TURN.ROTATE_180,
+    4: TURN.FLIP_TOP_BOTTOM,
+    5: TURN.TRANSPOSE,
+    6: TURN.ROTATE_90,
+    7: TURN.TRANSVERSE,
+    8: TURN.ROTATE_270,
+}
+UPRIGHT = paint(size=(96, 64))
+
+
+def encode(image, kind, **options):
+    stream = io.BytesIO()
+    image.save(stream, kind, **options)
+    return stream.getvalue()
+
+
+def assert_shows(source, expected=UPRIGHT):
+    picture = decode(source, 1000)
+    assert (picture.width, picture.height) == expected.size
+    assert picture.image.mode == "RGB"
+    assert difference(picture.image, expected) < 6
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_every_format_is_read_whatever_its_name(tmp_path, kind):
+    path = tmp_path / "wrong.jpg"
+    path.write_bytes(encode(UPRIGHT, kind))
+    assert_shows(path)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
+@pytest.mark.parametrize("code", [0, 1, *STORED_AS])
+def test_every_orientation_comes_upright(kind, code):
+    stored = UPRIGHT.transpose(STORED_AS[code]) if code in STORED_AS else UPRIGHT
+    content = encode(stored, kind, exif=exif(ExifTags.Base.Orientation, code))
+    assert_shows(content)
+    assert decode(content, 24).image.size == (24, 16)
+
+
+def heic_on_its_side():
+    stream = io.BytesIO()
+    stored = UPRIGHT.transpose(STORED_AS[6])
+    heif = pillow_heif.from_bytes("RGB", stored.size, stored.tobytes())
+    heif.save(stream, exif=exif(ExifTags.Base.Orientation, 6).tobytes(), quality=90)
+    return stream.getvalue()
+
+
+def test_heic_is_turned_once():
+    assert_shows(heic_on_its_side())
+
+
+def write_dng(path):
+    """A sensor on its side whose stored left half, the upright top, saw only red."""
+    mosaic = np.zeros((64, 96), np.uint16)
+    mosaic[::2, :48:2] = 50_000
+    tags = [
+        (ExifTags.Base.Orientation, "H", 1, 6),
+        (ExifTags.Base.CFARepeatPatternDim, "H", 2, (2, 2)),
+        (33422, "B", 4, (0, 1, 1, 2)),  # the colour filter's pattern
+        (ExifTags.Base.DNGVersion, "B", 4, (1, 4, 0, 0)),
+    ]
+    tifffile.imwrite(path, mosaic, photometric="cfa", extratags=tags)
+
+
+@pytest.mark.parametrize("longest", [30, 1000])
+def test_camera_raw_is_developed_upright(tmp_path, longest):
+    write_dng(tmp_path / "a.dng")
+    picture = decode(tmp_path / "a.dng", longest)
+    assert (picture.width, picture.height, picture.image.height) == (64, 96, min(longest, 96))
+    red, green, _ = picture.image.getpixel((10, 5))
+    assert red > 200 > 50 > green
+
+
+def test_an_upload_or_a_misnamed_file_may_be_raw(tmp_path):
+    write_dng(tmp_path / "a.tif")
+    assert decode(tmp_path / "a.tif", 50)[1:] == decode((tmp_path / "a.tif").read_bytes(), 50)[1:] == (64, 96)
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    heic = heic_on_its_side()
+    write_dng(tmp_path / "a.dng")
+    monkeypatch.setitem(sys.modules, "rawpy", None)
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    monkeypatch.setattr(opening, "_register_heif", opening._register_heif.__wrapped__)
+    with pytest.raises(InputError, match=r"picsom\[heic\]"):
+        decode(heic, 50)
+    with pytest.raises(InputError, match=r"picsom\[raw\]"):
+        decode(tmp_path / "a.dng", 50)
+
+
+@pytest.mark.parametrize(
+    ("mode", "kind", "options"),
+    [
+        ("CMYK", "JPEG", {}),
+        ("CMYK", "TIFF", {}),
+        ("LAB", "TIFF", {}),
+        ("RGBA", "PNG", {}),
+        ("RGB", "JPEG", {"progressive": True}),
+        ("RGB", "JPEG", {"icc_profile": b"damaged"}),
+        ("RGB", "JPEG", {"exif": b"Exif\0\0damaged"}),
+        ("RGB", "MPO", {"save_all": True, "append_images": [paint(1)]}),
+        ("RGB", "GIF", {"save_all": True, "append_images": [paint(1)]}),
+    ],
+)
+def test_variants_of_a_format_look_the_same(mode, kind, options):
+    assert_shows(encode(UPRIGHT.convert(mode), kind, **options))
+
+
+@pytest.mark.parametrize(("dtype", "kind"), [("<u2", "PNG"), ("<u2", "TIFF"), (">u2", "TIFF")])
+def test_sixteen_bit_grey_is_not_white(dtype, kind):
+    grey = UPRIGHT.convert("L")
+    assert_shows(encode(Image.fromarray((np.asarray(grey, np.uint16) * 257).astype(dtype)), kind), grey)
+
+
+def test_floating_point_samples_are_stretched():
+    samples = np.array([[-1e38, np.nan, 3e38]], np.float32)
+    assert np.asarray(decode(encode(Image.fromarray(samples), "TIFF"), 9).image)[0, :, 0].tolist() == [
+        0,
+        63,
+        255,
+    ]
+
+
+@pytest.mark.parametrize(("mode", "options"), [("RGBA", {}), ("LA", {}), ("P", {"transparency": 0})])
+def test_transparency_is_laid_on_white(mode, options):
+    assert_shows(encode(Image.new(mode, (8, 8)), "PNG", **options), Image.new("RGB", (8, 8), "white"))
+
+
+def test_an_icc_profile_is_applied_and_then_dropped():
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    red, blue = srgb.index(b"rXYZ"), srgb.index(b"bXYZ")
+    profile = bytearray(srgb)
+    profile[red], profile[blue] = profile[blue], profile[red]
+    content = encode(Image.merge("RGB", UPRIGHT.split()[::-1]), "PNG", icc_profile=bytes(profile))
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(assert_shows, [content] * 8))
+    assert decode(content, 50).image.info == {}
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_cut_off_jpeg_keeps_what_it_has(progressive):
+    whole = paint(size=(600, 400))
+    picture = decode(encode(whole, "JPEG", progressive=progressive)[:-60], 600)
+    assert difference(picture.image.crop((0, 0, 600, 200)), whole.crop((0, 0, 600, 200))) < 4
+
+
+def test_a_scaled_jpeg_lines_up_with_the_full_one():
+    content = encode(paint(size=(1003, 667)), "JPEG")
+    small = decode(content, 100).image
+    assert difference(small, decode(content, 2000).image.resize(small.size)) < 1.5
+
+
+def test_a_thin_picture_keeps_a_row():
+    assert decode(encode(Image.new("RGB", (6000, 3)), "PNG"), 100).image.size == (100, 1)
+
+
+def jpeg_claiming(width, height, **options):
+    content = bytearray(encode(UPRIGHT, "JPEG", **options))
+    frame = content.index(b"\xff\xc2" if options else b"\xff\xc0")
+    content[frame + 5 : frame + 9] = struct.pack(">HH", height, width)
+    return bytes(content)
+
+
+def png_claiming(width, height):
+    content = encode(UPRIGHT, "PNG")
+    header = b"IHDR" + struct.pack(">II", width, height) + content[24:29]
+    return content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
+
+
+def test_a_560_megapixel_panorama_is_within_the_limit(tmp_path):
+    (tmp_path / "a.jpg").write_bytes(jpeg_claiming(56_000, 10_000))
+    picture = decode(tmp_path / "a.jpg", 560)
+    assert (picture.width, picture.height, picture.image.size) == (56_000, 10_000, (560, 100))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        jpeg_claiming(40_000, 40_000),
+        jpeg_claiming(65_000, 65_000),
+        jpeg_claiming(20_000, 20_000, progressive=True),
+        png_claiming(20_000, 20_000),
+    ],
+    ids=["jpeg", "largest-jpeg", "progressive", "png"],
+)
+def test_too_many_pixels_are_refused_from_the_header(tmp_path, content):
+    (tmp_path / "a.jpg").write_bytes(content)
+    with pytest.raises(LimitError, match="limit"):
+        decode(tmp_path / "a.jpg", 100)
+
+
+def test_uploads_have_tighter_limits():
+    for content in (png_claiming(12_000, 12_000), bytes(MAX_UPLOAD_BYTES + 1)):
+        with pytest.raises(LimitError, match="limit"):
+            decode(content, 100)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "empty"),
+        (b"<html>Not found</html>", "not a picture"),
+        (encode(UPRIGHT, "EPS"), "not a picture"),
+        (encode(UPRIGHT, "PNG")[:80], "damaged"),
+    ],
+    ids=["empty", "page", "postscript", "cut-png"],
+)
+def test_what_is_no_picture_gets_a_reason(content, reason):
+    with pytest.raises(InputError, match=reason):
+        decode(content, 100)
+
+
+def test_a_missing_file_gets_a_reason(tmp_path):
+    with pytest.raises(InputError, match="No such file"):
+        decode(tmp_path / "gone.jpg", 100)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.sampled_from([encode(paint(), kind) for kind in FORMATS]),
+    st.dictionaries(st.integers(0, 1000), st.integers(0, 255), max_size=4),
+)
+def test_a_damaged_file_gives_a_picture_or_a_reason(content, changes):
+    damaged = bytearray(content)
+    for place, byte in changes.items():
+        damaged[place % len(content)] = byte
+    with suppress(InputError):
+        image = decode(bytes(damaged), 20).image
+        assert (image.mode, max(image.size) <= 20) == ("RGB", True)

@@ -1,0 +1,108 @@
+import os
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from picsom.files.scanning import Found, Unreadable, from_text, scan, to_text
+
+
+def touch(folder, *paths):
+    for path in paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(b"12345")
+
+
+def found(folder, **options):
+    return sorted(entry.path for entry in scan(folder, **options) if isinstance(entry, Found))
+
+
+def test_pictures_are_found_by_suffix_in_any_case(tmp_path):
+    touch(tmp_path, "a.JPG", "b/c d/e.NeF", "f.heic", "notes.txt", "jpg", "g.jpg/h.png")
+    assert found(tmp_path) == ["a.JPG", "b/c d/e.NeF", "f.heic", "g.jpg/h.png"]
+
+
+def test_a_picture_comes_with_its_size_and_time(tmp_path):
+    touch(tmp_path, "a.jpg")
+    os.utime(tmp_path / "a.jpg", ns=(0, 7_000_000_000))
+    assert list(scan(tmp_path)) == [Found("a.jpg", 5, 7_000_000_000, 0)]
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["._a.jpg", "@eaDir/a.jpg/thumb.jpg", ".Trash-1000/a.jpg", "x/$RECYCLE.BIN/a.jpg", "#recycle/a.jpg"],
+)
+def test_what_file_servers_leave_is_passed_over(tmp_path, path):
+    touch(tmp_path, path)
+    assert list(scan(tmp_path)) == []
+
+
+def test_the_folder_itself_may_be_hidden(tmp_path):
+    touch(tmp_path, ".private/a.jpg")
+    assert found(tmp_path / ".private") == ["a.jpg"]
+
+
+def test_a_library_inside_the_photos_is_not_entered_even_by_a_link(tmp_path):
+    touch(tmp_path, "a.jpg", "library/thumbnails/b.jpg")
+    (tmp_path / "shortcut").symlink_to("library/thumbnails")
+    assert found(tmp_path, exclude=[tmp_path / "library"]) == ["a.jpg"]
+
+
+def test_links_are_followed_but_loops_are_not(tmp_path):
+    touch(tmp_path, "photos/real/a.jpg", "other/b.jpg", "private/c.jpg")
+    for link, target in {
+        "real/up": "..",
+        "out": "..",
+        "alias": "real",
+        "more": "../other",
+        "self": "self",
+    }.items():
+        (tmp_path / "photos" / link).symlink_to(target)
+    assert found(tmp_path / "photos") == ["more/b.jpg", "real/a.jpg"]
+
+
+def test_git_annex_links_are_pictures_and_dangling_ones_are_reported(tmp_path):
+    touch(tmp_path, ".git/annex/objects/key.jpg")
+    (tmp_path / "here.jpg").symlink_to(".git/annex/objects/key.jpg")
+    (tmp_path / "dropped.jpg").symlink_to(".git/annex/objects/gone.jpg")
+    entries = {entry.path: entry for entry in scan(tmp_path)}
+    assert entries.keys() == {"here.jpg", "dropped.jpg"}
+    assert entries["here.jpg"].size == 5
+    assert "link" in entries["dropped.jpg"].reason
+
+
+def test_a_link_to_an_unplugged_disk_is_reported(tmp_path):
+    (tmp_path / "disk").symlink_to("unplugged")
+    assert [(type(entry), entry.path) for entry in scan(tmp_path)] == [(Unreadable, "disk")]
+
+
+def test_a_pipe_is_not_a_picture(tmp_path):
+    os.mkfifo(tmp_path / "a.jpg")
+    assert list(scan(tmp_path)) == []
+
+
+def test_a_missing_folder_is_reported_and_not_taken_for_empty(tmp_path):
+    assert [(type(entry), entry.path) for entry in scan(tmp_path / "gone")] == [(Unreadable, "")]
+
+
+@pytest.mark.parametrize("sidecar", ["a.xmp", "a.jpg.xmp", "a.XMP"])
+def test_the_stamp_follows_a_sidecar(tmp_path, sidecar):
+    def stamps():
+        return {entry.path: entry.sidecars for entry in scan(tmp_path)}
+
+    touch(tmp_path, "a.jpg", "b.jpg", sidecar)
+    before = stamps()
+    (tmp_path / sidecar).write_bytes(b"longer")
+    assert 0 != before["a.jpg"] != stamps()["a.jpg"]
+    assert before["b.jpg"] == 0
+
+
+def test_ordinary_names_are_their_own_text():
+    assert to_text("größe #1 50% \\x 写真.jpg") == "größe #1 50% \\x 写真.jpg"
+
+
+@settings(derandomize=True)
+@given(st.lists(st.sampled_from([b"E9", b"/", "\ufffd".encode(), "ä".encode()]) | st.binary(max_size=2)))
+def test_any_name_has_a_valid_and_reversible_spelling(pieces):
+    name = os.fsdecode(b"".join(pieces))
+    assert from_text(to_text(name).encode().decode()) == name

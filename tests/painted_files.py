@@ -1,0 +1,49 @@
+"""Small pictures and metadata, as cameras and editors would write them."""
+
+import os
+import shutil
+import subprocess
+from xml.sax.saxutils import escape
+
+import numpy as np
+import pytest
+from PIL import Image
+
+
+def paint(seed=0, size=(48, 32)):
+    """Blocks of colour that differ with the seed, and that no turn or flip leaves the same."""
+    blocks = np.random.default_rng(seed).integers(0, 256, (2, 3, 3), np.uint8)
+    return Image.fromarray(blocks).resize(size, Image.Resampling.NEAREST)
+
+
+def difference(one, other):
+    """The mean difference between two pictures of one size, in levels of 255."""
+    assert one.size == other.size
+    return np.abs(np.asarray(one.convert("RGB"), float) - np.asarray(other.convert("RGB"), float)).mean()
+
+
+def exif(tag, value):
+    block = Image.Exif()
+    block[tag] = value
+    return block
+
+
+def xmp(attributes="", **lists):
+    """A packet: `dc_subject=["a"]` becomes a dc:subject bag."""
+    body = ""
+    for key, words in lists.items():
+        name, items = key.replace("_", ":"), "".join(f"<rdf:li>{escape(word)}</rdf:li>" for word in words)
+        body += f"<{name}><rdf:Bag>{items}</rdf:Bag></{name}>"
+    return f"""<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/"
+ xmlns:lr="http://ns.adobe.com/lightroom/1.0/" xmlns:digiKam="http://www.digikam.org/ns/1.0/"
+ xmlns:xmp="http://ns.adobe.com/xap/1.0/" {attributes}>{body}</rdf:Description>
+</rdf:RDF></x:xmpmeta><?xpacket end="w"?>""".encode()
+
+
+def exiftool(*arguments):
+    """Its output. The test is skipped where exiftool is missing, except in CI."""
+    if not shutil.which("exiftool"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("exiftool is not installed")
+    return subprocess.run(["exiftool", *arguments], check=True, capture_output=True, encoding="utf-8").stdout
