@@ -23,3 +23,5 @@ MAX_PAGE_SIZE = 500
 MAX_MARKS = 10_000
 """In one request."""
 MAX_EXAMPLES = 100
+MAX_FAILED_LOGINS = 5
+"""From one address, before it must wait a minute."""
