@@ -14,7 +14,7 @@ from picsom.models.runtime import Engine, ModelError, Runtime
 from picsom.models.source import Source
 from picsom.models.transformer import Block, Encoder, Tower
 
-GRAPH_VERSION = 2
+GRAPH_VERSION = 1
 """Raise it when a change to the code changes a graph: cached ones are then built again."""
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 AVX2, VNNI = {"+avx2", "+fma"}, {"+avxvnni", "+avx512vnni"}

@@ -54,8 +54,18 @@ class _Graph:
         tokens = self.add("Add", tokens, self.linear(mixed, block.attention_output))
         hidden = self.linear(self.normalise(tokens, block.mlp_norm), block.expand)
         return self.add(
-            "Add", tokens, self.linear(self.add("Gelu", hidden, approximate=gelu), block.contract)
+            "Add", tokens, self.contract(self.add("Gelu", hidden, approximate=gelu), block.contract)
         )
+
+    def contract(self, hidden: str, linear: Linear) -> str:
+        """All tokens are quantised with one scale, and a few have huge activations: even them out first."""
+        if self.engine != "int8":
+            return self.linear(hidden, linear)
+        peaks = self.add("Max", self.add("ReduceMax", hidden, np.array([2])), np.array(1.0))
+        product = self.linear(
+            self.add("Div", hidden, peaks), Linear(linear.weight, np.zeros_like(linear.bias))
+        )
+        return self.add("Add", self.add("Mul", product, peaks), linear.bias)
 
 
 def build_graph(blocks: Iterable[Block], gelu: str, engine: Engine) -> ModelProto:
