@@ -20,7 +20,7 @@ class Criterion(IntEnum):
     VARIANCE = 2
     """Ward's: the growth in squared error. Any features."""
     TOKENS = 3
-    """The angle between mean patch tokens. Features: the tokens."""
+    """The angle between mean vectors. Features: patch tokens and colour."""
 
 
 # The retrieval paper leaves its b open, so it has the focusing paper's.

@@ -39,23 +39,36 @@ class Regions:
         )
 
 
+def coarsen(regions: Regions, criterion: Criterion, count: int) -> Ints:
+    """The labels that are left after merging down to at most ``count`` regions."""
+    return _cut(_merge_order(regions, criterion), count)[1].take(regions.labels)
+
+
 def merge(regions: Regions, criterion: Criterion, leaves: int) -> Segmentation:
     """Merge down to one region. The last ``leaves`` regions are the leaves; at most 128."""
-    count = len(regions.sizes)
-    edges = np.zeros(regions.labels.shape, np.float32) if regions.edges is None else regions.edges
-    borders = _borders(regions.labels, edges, count)
-    pairs = _merge_all(criterion.value, regions.sums.copy(), regions.sizes.copy(), *borders)
-    leaves = min(leaves, count)
-    owners = np.arange(count, dtype=np.int32)
-    keepers, absorbed = pairs[: count - leaves].T
-    owners[absorbed] = keepers
-    survivors, leaf_of = np.unique(roots(owners), return_inverse=True)
+    pairs = _merge_order(regions, criterion)
+    survivors, leaf_of = _cut(pairs, leaves)
     node_of = {survivor: leaf for leaf, survivor in enumerate(survivors.tolist())}
-    merges = np.empty((leaves - 1, 2), np.uint8)
-    for step, (keeper, other) in enumerate(pairs[count - leaves :].tolist()):
-        merges[step] = sorted((node_of[keeper], node_of[other]))
-        node_of[keeper] = leaves + step
+    merges = np.empty((len(survivors) - 1, 2), np.uint8)
+    for step, (keeper, absorbed) in enumerate(pairs[len(pairs) - len(merges) :].tolist()):
+        merges[step] = sorted((node_of[keeper], node_of[absorbed]))
+        node_of[keeper] = len(survivors) + step
     return Segmentation(leaf_of.astype(np.uint8).take(regions.labels), merges)
+
+
+def _merge_order(regions: Regions, criterion: Criterion) -> Ints:
+    edges = np.zeros(regions.labels.shape, np.float32) if regions.edges is None else regions.edges
+    borders = _borders(regions.labels, edges, len(regions.sizes))
+    return _merge_all(criterion.value, regions.sums.copy(), regions.sizes.copy(), *borders)
+
+
+def _cut(pairs: Ints, count: int) -> tuple[Ints, Ints]:
+    """The regions that remain when at most ``count`` do, and which of those holds each region."""
+    owners = np.arange(len(pairs) + 1, dtype=np.int32)
+    keepers, absorbed = pairs[: max(len(owners) - count, 0)].T
+    owners[absorbed] = keepers
+    survivors, holders = np.unique(roots(owners), return_inverse=True)
+    return survivors, holders.astype(np.int32)
 
 
 @njit(cache=True, nogil=True)

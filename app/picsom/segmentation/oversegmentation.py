@@ -6,15 +6,19 @@ from scipy import ndimage
 from skimage import measure
 
 from picsom.arrays import Floats, Ints, Pixels
+from picsom.models.embedding import pool
 from picsom.segmentation.colour import to_hsv, to_lab
 from picsom.segmentation.criteria import Criterion, summarise
 from picsom.segmentation.isodata import isodata
-from picsom.segmentation.merging import Regions, root, roots
+from picsom.segmentation.merging import Regions, coarsen, root, roots
 
 TILE = 3
 EDGE_SCALES = (3, 5, 9)
 LAB_RESOLUTION = 2.0
 HSV_RESOLUTION = 0.02
+COLOUR_REGIONS = 160
+COLOUR_WEIGHT = 0.014
+"""One Lab unit, against tokens of length one. Colour keeps apart things that share a patch."""
 
 
 def moment_regions(rgb: Pixels) -> Regions:
@@ -33,6 +37,17 @@ def lab_regions(rgb: Pixels) -> Regions:
     lab = to_lab(rgb)
     clusters = isodata(lab.reshape(-1, 3), LAB_RESOLUTION)
     return Regions.of(_connected(clusters.reshape(lab.shape[:2])), lab, edge_strength(lab[..., 0]))
+
+
+def token_regions(rgb: Pixels, tokens: Floats) -> Regions:
+    """Small regions of even colour, each described by its mean patch token and its colour."""
+    lab = to_lab(rgb)
+    small = Regions.of(coarsen(specks(lab, rounds=2), Criterion.VARIANCE, COLOUR_REGIONS), lab)
+    vectors = pool(tokens, small.labels, len(small.sizes))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    colours = small.sums / small.sizes[:, None]
+    features = np.hstack([vectors, COLOUR_WEIGHT * (colours - colours.mean(0))])
+    return Regions(small.labels, features * small.sizes[:, None], small.sizes)
 
 
 def edge_strength(lightness: Floats) -> Floats:

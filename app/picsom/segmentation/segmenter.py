@@ -3,20 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from picsom.arrays import Floats, Pixels
 from picsom.errors import InputError
-from picsom.models.embedding import pool
-from picsom.segmentation.colour import to_lab
 from picsom.segmentation.criteria import Criterion
-from picsom.segmentation.merging import Regions, merge
-from picsom.segmentation.oversegmentation import lab_regions, moment_regions, specks
+from picsom.segmentation.merging import merge
+from picsom.segmentation.oversegmentation import lab_regions, moment_regions, token_regions
 from picsom.segmentation.tree import Segmentation
 
 MOST_LEAVES = 128
 """Node numbers are stored in one byte."""
-COLOUR_REGIONS = 128
 
 
 @dataclass(frozen=True)
@@ -41,7 +36,4 @@ def segment(rgb: Pixels, segmenter: Segmenter, tokens: Floats | None = None) -> 
         return merge(lab_regions(rgb), Criterion.EDGES, segmenter.leaves)
     if tokens is None:
         raise InputError("Merging by patch tokens needs the picture's tokens.")
-    small = merge(specks(to_lab(rgb), rounds=2), Criterion.VARIANCE, COLOUR_REGIONS)
-    sizes = np.bincount(small.labels.ravel()).astype(np.float64)
-    sums = pool(tokens, small.labels, small.leaves) * sizes[:, None]
-    return merge(Regions(small.labels.astype(np.int32), sums, sizes), Criterion.TOKENS, segmenter.leaves)
+    return merge(token_regions(rgb, tokens), Criterion.TOKENS, segmenter.leaves)
