@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from picsom.files.scanning import Found, Unreadable, from_text, scan, to_text
+from picsom.files.scanning import Found, Unreadable, from_text, is_unchanged, scan, to_text
 
 
 def touch(folder, *paths):
@@ -35,6 +35,16 @@ def test_a_picture_comes_with_its_size_and_time(tmp_path):
 def test_what_file_servers_leave_is_passed_over(tmp_path, path):
     touch(tmp_path, path)
     assert list(scan(tmp_path)) == []
+
+
+def test_a_change_shows_even_with_a_time_before_1970(tmp_path):
+    touch(tmp_path, "a.jpg")
+    os.utime(tmp_path / "a.jpg", (0, -1e9))
+    [entry] = scan(tmp_path)
+    assert 0 <= entry.mtime_ns < 2**63
+    assert is_unchanged(tmp_path / "a.jpg", entry.size, entry.mtime_ns)
+    touch(tmp_path, "a.jpg")
+    assert not is_unchanged(tmp_path / "a.jpg", entry.size, entry.mtime_ns)
 
 
 def test_the_folder_itself_may_be_hidden(tmp_path):

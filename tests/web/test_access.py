@@ -66,7 +66,7 @@ def test_an_outside_client_is_refused_whatever_host_it_names():
 
 
 def test_allowed_hosts_narrow_the_names():
-    app = protected(token="secret", allowed_hosts="photos.example")
+    app = protected(api_token="secret", allowed_hosts="photos.example")
     statuses = [
         client_of(app, f"http://{host}").get(PICTURE).status_code for host in ("photos.example", "x.example")
     ]
@@ -92,7 +92,7 @@ def test_cross_site_writes_are_refused(headers, status):
 
 
 def test_refusals_and_answers_carry_a_strict_policy():
-    client = client_of(protected(token="secret"))
+    client = client_of(protected(api_token="secret"))
     for path in ("/static/a.css", "/", PICTURE):
         policy = client.get(path).headers["Content-Security-Policy"]
         assert "default-src 'self'" in policy
@@ -123,7 +123,7 @@ def test_logging_out_ends_the_session_on_the_server():
 
 
 def test_a_program_gets_in_with_the_token_alone():
-    client = client_of(protected(token="secret", password=CHEAP_HASH))
+    client = client_of(protected(api_token="secret", password=CHEAP_HASH))
     sent = ["Bearer secret", "Bearer wrong", "Bearer ", "Basic secret"]
     assert [client.get(PICTURE, headers={"Authorization": each}).status_code for each in sent] == [
         200,
@@ -139,7 +139,7 @@ def test_without_a_token_no_bearer_gets_in():
 
 
 def test_guessing_pauses_that_network_alone_and_for_a_while(monkeypatch):
-    app = protected(password=CHEAP_HASH, token="secret")
+    app = protected(password=CHEAP_HASH, api_token="secret")
     for number in range(MAX_FAILED_LOGINS):
         assert log_in(client_of(app, address=f"2001:db8::{number}"), "wrong").status_code == 401
     guesser = client_of(app, address="2001:db8::99")
@@ -179,7 +179,7 @@ def test_read_only_visitors_change_only_queries_that_visitors_started():
 @pytest.mark.parametrize("path", ["/api/v1/keywords", "/login"])
 @pytest.mark.parametrize("chunked", [False, True])
 def test_a_body_past_the_limit_is_refused(path, chunked):
-    client = client_of(protected(token="secret"))
+    client = client_of(protected(api_token="secret"))
     body = bytes(MAX_REQUEST_BYTES + 1)
     answer = client.post(
         path, content=iter([body]) if chunked else body, headers={"Authorization": "Bearer secret"}

@@ -16,6 +16,8 @@ _SYSTEM_FOLDERS = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
     | {"system volume information", "lost+found", "__macosx"}
 )
+# A file whose time was never set on Windows dates from 1601, which 64 bits of nanoseconds cannot hold.
+_TIMES = 2**63
 
 
 class Found(NamedTuple):
@@ -67,12 +69,18 @@ def scan(folder: Path, exclude: Collection[Path] = ()) -> Iterator[Found | Unrea
                         waiting.appendleft(f"{relative}{name}/")
                 elif is_picture_name(name) and stat.S_ISREG((status := entry.stat()).st_mode):
                     stamp = _sidecar_stamp(name, entries) if has_sidecars else 0
-                    yield Found(relative + name, status.st_size, status.st_mtime_ns, stamp)
+                    yield Found(relative + name, status.st_size, status.st_mtime_ns % _TIMES, stamp)
                 elif "." not in name and entry.is_symlink():
                     entry.stat()  # it may have led to a disk that is now unplugged
             except OSError as error:
                 what = "The link's target" if entry.is_symlink() else "The file"
                 yield Unreadable(relative + name, f"{what} cannot be read: {error.strerror}.")
+
+
+def is_unchanged(path: Path, size: int, mtime_ns: int) -> bool:
+    """Whether the file is still as `scan` found it."""
+    status = path.stat()
+    return (status.st_size, status.st_mtime_ns % _TIMES) == (size, mtime_ns)
 
 
 def _identity(directory: str | Path) -> tuple[int, int] | str:

@@ -11,13 +11,13 @@ from picsom.limits import MAX_METADATA_BYTES, MEGABYTE
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 DUBLIN_CORE = "http://purl.org/dc/elements/1.1/"
-LIGHTROOM = "http://ns.adobe.com/lightroom/1.0/"
+DIGIKAM = "http://www.digikam.org/ns/1.0/"
 
 # Each list of keywords, and what separates the levels of a hierarchy in it.
 _KEYWORD_LISTS = {
     f"{{{DUBLIN_CORE}}}subject": None,
-    f"{{{LIGHTROOM}}}hierarchicalSubject": "|",
-    "{http://www.digikam.org/ns/1.0/}TagsList": "/",
+    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
+    f"{{{DIGIKAM}}}TagsList": "/",
     "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
     "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",
 }
@@ -34,12 +34,16 @@ def read_packet(sidecar: Path) -> bytes:
         return file.read(min(sidecar.stat().st_size, MAX_METADATA_BYTES + 1))
 
 
+def unpadded(packet: bytes) -> bytes:
+    """Writers pad a packet with zeros, and put blank lines before its declaration."""
+    return packet.rstrip(b"\0").strip()
+
+
 def parse_xmp(packet: bytes) -> Element:
     if len(packet) > MAX_METADATA_BYTES:
         raise LimitError(f"its XMP is over the limit of {MAX_METADATA_BYTES // MEGABYTE} MB")
     try:
-        # Writers pad a packet with zeros, and put blank lines before its declaration.
-        return fromstring(packet.rstrip(b"\0").strip(), forbid_dtd=True)
+        return fromstring(unpadded(packet), forbid_dtd=True)
     except (ParseError, ValueError, LookupError) as error:
         raise InputError(f"its XMP is damaged ({error})") from None
 

@@ -12,11 +12,11 @@ from picsom.web.access.read_only import ReadOnly
 
 def protect(app: Starlette, settings: Settings) -> None:
     """Put the checks in front of everything that the app has. Refuses settings that would leave it open."""
-    has_secret = bool(settings.password or settings.token)
+    has_secret = bool(settings.password or settings.api_token)
     if not has_secret and (settings.allowed_hosts or not is_loopback(settings.host)):
         raise InputError(
             f"Other machines could reach {', '.join(settings.allowed_hosts) or settings.host}. "
-            "Set PICSOM_PASSWORD or PICSOM_TOKEN first."
+            "Set PICSOM_PASSWORD or PICSOM_API_TOKEN first."
         )
     # The last one added sees a request first.
     if settings.read_only:

@@ -68,7 +68,7 @@ class Gate:
             # A proxy, or a server started some other way, may bring in clients from outside.
             client = parse_address(request.client.host) if request.client else None
             if client and not client.is_loopback:
-                return refusal(403, "Set PICSOM_PASSWORD or PICSOM_TOKEN to let other machines in.")
+                return refusal(403, "Set PICSOM_PASSWORD or PICSOM_API_TOKEN to let other machines in.")
             known = False
         if known or is_loopback(host):
             return None

@@ -25,7 +25,7 @@ class Login:
     def __init__(self, app: ASGIApp, settings: Settings, password: Password | None) -> None:
         self._app = app
         self._password = password
-        self._token = settings.token.get_secret_value().encode() if settings.token else None
+        self._token = settings.api_token.get_secret_value().encode() if settings.api_token else None
         self._cookie = f"picsom-{settings.port}"  # browsers share cookies between a host's ports
         self._guesses = Guesses()
         self._sessions = Sessions()

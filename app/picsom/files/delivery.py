@@ -1,0 +1,121 @@
+"""Hand an export over: as a stream of ZIP, as a new folder, or as one file."""
+
+import io
+import os
+import shutil
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from secrets import token_hex
+from typing import NamedTuple
+
+from picsom.errors import ConflictError, StorageError
+from picsom.files.formats import SIDECAR_SUFFIXES, is_picture_name
+from picsom.limits import MEGABYTE
+
+
+class Member(NamedTuple):
+    name: str
+    """Relative, with "/"."""
+    content: bytes | Path
+
+
+class Names:
+    """Gives each member a name of its own, even on a file system that ignores case."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def claim(self, wanted: str) -> str:
+        """Names differ before their suffix, so that a.jpg and a.png each have their own mask."""
+        # Windows reads a backslash as a separator, which could lead out of the target.
+        base, suffix = os.path.splitext(wanted.replace("\\", "_"))
+        stem, copies = base, 1
+        while stem.casefold() in self._taken:
+            copies += 1
+            stem = f"{base} ({copies})"
+        self._taken.add(stem.casefold())
+        return stem + suffix
+
+
+class _Pipe(io.RawIOBase):
+    """Cannot seek, which makes `zipfile` write straight through."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def write(self, data: bytes) -> int:  # type: ignore[override]
+        self._parts.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        parts, self._parts = self._parts, []
+        return b"".join(parts)
+
+
+def stream_zip(members: Iterable[Member]) -> Iterator[bytes]:
+    """Holds about a megabyte of a file at a time. Pictures are compressed already, so they are stored."""
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w") as archive:
+        for name, content in members:
+            if isinstance(content, bytes):
+                info = zipfile.ZipInfo(name, datetime.now().timetuple()[:6])
+                info.external_attr = 0o644 << 16
+                archive.writestr(info, content)
+                yield pipe.drain()
+                continue
+            info = zipfile.ZipInfo.from_file(content, name, strict_timestamps=False)
+            with content.open("rb") as source, archive.open(info, "w") as target:
+                while block := source.read(MEGABYTE):
+                    target.write(block)
+                    yield pipe.drain()
+    yield pipe.drain()
+
+
+def write_folder(members: Iterable[Member], folder: Path) -> None:
+    """The folder must be new or empty, so that nothing in it can be written over."""
+    with _naming_failure(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise ConflictError(f"{folder} is not empty. Export into a new folder.")
+        for name, content in members:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, bytes):
+                (folder / name).write_bytes(content)
+            else:
+                shutil.copy2(content, folder / name)
+
+
+def write_file(chunks: Iterable[bytes], path: Path) -> None:
+    """May replace an earlier export, but never a picture or a sidecar."""
+    name = path.resolve().name
+    if path.exists() and (is_picture_name(name) or name.endswith(SIDECAR_SUFFIXES) or not path.is_file()):
+        raise ConflictError(f"{path} is not an export, and is not written over. Choose another name.")
+    replace_file(chunks, path)
+
+
+def replace_file(chunks: Iterable[bytes], path: Path) -> None:
+    """After a kill or on a full disk, the path holds the whole old file or the whole new one."""
+    path = path.resolve()
+    draft = path.with_name(f".picsom-{token_hex(4)}")
+    with _naming_failure(path):
+        try:
+            with draft.open("xb") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _naming_failure(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"{target} cannot be written: {error.strerror}.") from error

@@ -1,0 +1,23 @@
+"""Write pictures' paths and keywords as text."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from picsom.files.cells import guard
+
+
+def path_list(paths: Iterable[Path]) -> Iterator[bytes]:
+    """One path a line, in the file system's own bytes, for `xargs` or `rsync --files-from`."""
+    return (os.fsencode(path) + b"\n" for path in paths)
+
+
+def keyword_csv(pictures: Iterable[tuple[str, Sequence[str]]]) -> Iterator[bytes]:
+    """One row for each picture and keyword. Without the byte-order mark, Excel would not read UTF-8."""
+    yield "path,keyword\r\n".encode("utf-8-sig")
+    for path, keywords in pictures:
+        rows = io.StringIO()
+        csv.writer(rows).writerows((guard(path), guard(keyword)) for keyword in keywords or [""])
+        yield rows.getvalue().encode()
