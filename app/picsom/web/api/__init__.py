@@ -1,0 +1,10 @@
+"""The JSON interface. A route parses, calls the library and renders; docs/api.md describes them."""
+
+from fastapi import APIRouter
+
+from picsom.web.api import folders, images, keywords, maps, queries
+from picsom.web.refusals import Refusal
+
+router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Refusal, "description": "Refused"}})
+for subject in (folders, images, queries, keywords, maps):
+    router.include_router(subject.router)

@@ -1,0 +1,65 @@
+"""Pictures and their segments."""
+
+from fastapi import APIRouter
+
+from picsom.library import ImageInfo, Order, Page, Segment
+from picsom.library.listing import page_of
+from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Narrow, Number, OpenLibrary
+from picsom.web.api.pictures import Jpeg, Png
+
+router = APIRouter(prefix="/images", tags=["Images"])
+
+
+@router.get("")
+def list_images(
+    library: OpenLibrary,
+    narrow: Narrow,
+    order: Order = "path",
+    limit: Limit = DEFAULT_LIMIT,
+    offset: Number = 0,
+) -> Page[ImageInfo]:
+    """Sizes are those of the upright picture."""
+    return library.images.listing(narrow, order, limit, offset)
+
+
+@router.get("/{image}")
+def get_image(library: OpenLibrary, image: str) -> ImageInfo:
+    return library.images.get(image)
+
+
+@router.get("/{image}/thumbnail", response_class=Jpeg)
+def get_thumbnail(library: OpenLibrary, image: str) -> Jpeg:
+    """Whole, upright and in sRGB."""
+    return Jpeg(library.images.thumbnail(image))
+
+
+@router.get("/{image}/picture", response_class=Jpeg)
+def get_picture(library: OpenLibrary, image: str) -> Jpeg:
+    """Large enough for a screen, whatever the original's format. The thumbnail, while it is offline."""
+    return Jpeg(library.images.picture(image), lasting=False)
+
+
+@router.get("/{image}/segments")
+def list_segments(
+    library: OpenLibrary, image: str, limit: Limit = DEFAULT_LIMIT, offset: Number = 0
+) -> Page[Segment]:
+    """The leaves, then the composites. The last one is the whole picture."""
+    return page_of(library.images.segments(image), limit, offset)
+
+
+@router.get("/{image}/labels", response_class=Png)
+def get_label_map(library: OpenLibrary, image: str) -> Png:
+    """A grey picture whose values are the leaves' numbers."""
+    return Png(library.images.label_map(image))
+
+
+@router.get("/{image}/segments/{node}/mask", response_class=Png)
+def get_segment_mask(library: OpenLibrary, image: str, node: Number) -> Png:
+    """A grey picture: 128 or more inside the segment."""
+    return Png(library.images.mask(image, node))
+
+
+@router.get("/{image}/segments/{node}/cutout", response_class=Png)
+def get_cutout(library: OpenLibrary, image: str, node: Number) -> Png:
+    """The segment alone, transparent around it."""
+    return Png(library.images.cutout(image, node))

@@ -1,0 +1,78 @@
+"""The bodies and answers of the query calls."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from picsom.library import Example, Mark, Method, Objects, QueryOptions, Round
+from picsom.limits import MAX_EXAMPLES, MAX_MARKS, MAX_PAGE_SIZE
+from picsom.web.api.parameters import Body, Narrowing, Number, Text
+
+Ids = Annotated[tuple[str, ...], Field(max_length=MAX_MARKS)]
+Probability = Annotated[float, Field(gt=0, le=1)]
+
+
+class Options(Body):
+    method: Method = QueryOptions.method
+    objects: Objects = QueryOptions.objects
+    page_size: int = Field(QueryOptions.page_size, ge=1, le=MAX_PAGE_SIZE)
+    filter: Narrowing = Narrowing()
+    words: Text | None = None
+    keyword: Text | None = Field(
+        None, description="Learn from its images, and look among those that lack it."
+    )
+    group_duplicates: bool = False
+    descriptors: tuple[Text, ...] | None = Field(None, description="Rank with these descriptors only.")
+    candidates: Number | None = Field(None, description="How many images to score in a round.")
+    every_level: bool = Field(False, description="The picsom method: score on every level of each map.")
+
+    def as_options(self) -> QueryOptions:
+        given = {name: getattr(self, name) for name in Options.model_fields}
+        return QueryOptions(**given | {"filter": self.filter.as_filter()})
+
+
+class NewQuery(Options):
+    examples: list[Example] = Field([], max_length=MAX_EXAMPLES)
+    name: Text | None = None
+
+
+class QueryChange(Body):
+    name: Text | None = None
+    options: Options | None = Field(None, description="Replaces all the options, from the next round on.")
+
+
+class Marks(Body):
+    relevant: Ids = ()
+    nonrelevant: Ids = ()
+    marks: list[Mark] = Field([], max_length=MAX_MARKS, description="On parts of images, or taken back.")
+
+    def as_marks(self) -> list[Mark]:
+        return [
+            *(Mark(image, True) for image in self.relevant),
+            *(Mark(image, False) for image in self.nonrelevant),
+            *self.marks,
+        ]
+
+
+class Feedback(Marks):
+    after: Number | None = Field(None, description="The round on show. With it, a repeat skips no round.")
+    doubtful: bool = Field(False, description="Ask about the most doubtful images instead of the best.")
+
+
+class Acceptance(Body):
+    at_least: Probability = 0.5
+
+
+@dataclass(frozen=True)
+class Answer(Round):
+    id: str
+
+    @classmethod
+    def of(cls, answer: Round) -> Self:
+        return cls(**vars(answer), id=answer.query)
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str

@@ -1,0 +1,29 @@
+"""Put the web application together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from picsom.library import Library
+from picsom.web import api, pages
+from picsom.web.access import protect
+from picsom.web.refusals import explain_refusals
+
+
+def create_app(library: Library) -> FastAPI:
+    app = FastAPI(
+        title="PicSOM",
+        version=version("picsom"),
+        root_path=library.settings.root_path,
+        # FastAPI's own documentation pages load their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.library = library
+    app.include_router(api.router)
+    app.include_router(pages.router)
+    app.mount("/static", pages.Assets())
+    explain_refusals(app)
+    protect(app, library.settings)
+    return app

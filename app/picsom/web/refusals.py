@@ -1,0 +1,34 @@
+"""Turn errors into answers whose ``detail`` names the cause."""
+
+from dataclasses import dataclass
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from picsom.errors import InputError, NotFoundError, PicsomError, StorageError
+
+STATUSES = {InputError: 422, NotFoundError: 404, StorageError: 503, PicsomError: 409}
+NAMED_FAULTS = 3
+
+
+@dataclass(frozen=True)
+class Refusal:
+    detail: str
+
+
+def explain_refusals(app: FastAPI) -> None:
+    @app.exception_handler(PicsomError)
+    async def refused(_: Request, error: PicsomError) -> JSONResponse:
+        status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
+        return _answer(status, str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
+        return _answer(422, "; ".join(faults[:NAMED_FAULTS]))
+
+
+def _answer(status: int, detail: str) -> JSONResponse:
+    # A message may quote input that is not valid Unicode.
+    return JSONResponse({"detail": detail.encode(errors="backslashreplace").decode()}, status)

@@ -1,0 +1,46 @@
+// The server's JSON interface.
+
+import { link } from "./address.js";
+
+/** A refusal whose message is written for the user. */
+export class Refusal extends Error {}
+
+export const url = (path, parameters) => link(`api/v1/${path}`, parameters);
+export const thumbnailUrl = (image) => url(`images/${image}/thumbnail`);
+export const segmentUrl = (image, node) => url(`images/${image}/segments/${node}/mask`);
+
+async function call(address, options) {
+  const response = await fetch(address, options).catch(() => {
+    throw new Refusal("PicSOM does not answer. Is it still running?");
+  });
+  if (response.status === 401) location.reload();
+  if (!response.ok) {
+    const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
+    throw new Refusal(detail);
+  }
+  return response.status === 204 ? null : response.json();
+}
+
+export const get = (path, parameters) => call(url(path, parameters));
+
+let lastWrite = Promise.resolve();
+let unsent = 0;
+
+/** Writes go out one at a time, so that the server sees them in the order they were made. */
+export function send(method, path, body) {
+  const options = body instanceof FormData || body === undefined
+    ? { method, body }
+    : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  unsent += 1;
+  const write = lastWrite.then(() => call(url(path), options)).finally(() => (unsent -= 1));
+  lastWrite = write.catch(() => {});
+  return write;
+}
+
+export const post = (path, body) => send("POST", path, body);
+export const written = () => lastWrite;
+
+/** A list's pages, in the form that a grid asks for them. */
+export const pagesOf = (path, parameters) => (offset, limit) => get(path, { ...parameters, offset, limit });
+
+addEventListener("beforeunload", (event) => unsent && event.preventDefault());

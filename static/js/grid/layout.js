@@ -1,0 +1,57 @@
+// Justified rows: every picture keeps its shape, and every row fills the width.
+
+import { clamp } from "../dom.js";
+
+export const GAP = 4;
+/** How far a row of few pictures may grow past the wanted height to fill the width. */
+const STRETCH = 1.45;
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** Panoramas and slivers are cropped to a shape that can still be seen and clicked. */
+export const aspectOf = ({ width, height }) => clamp(width / height, 0.4, 3.5);
+
+/** Split aspect ratios into rows of about equal width. */
+function split(aspects, count) {
+  const share = sum(aspects) / count;
+  const rows = Array.from({ length: count }, () => []);
+  let passed = 0;
+  for (const aspect of aspects) {
+    rows[Math.floor((passed + aspect / 2) / share)].push(aspect);
+    passed += aspect;
+  }
+  return rows.filter((row) => row.length);
+}
+
+function arrange(aspects, width, count, tallest) {
+  const boxes = [];
+  let y = 0;
+  for (const row of split(aspects, count)) {
+    const height = Math.min(tallest, (width - GAP * (row.length - 1)) / sum(row));
+    let x = 0;
+    for (const aspect of row) {
+      const right = x + aspect * height;
+      boxes.push({ x: Math.round(x), y, width: Math.round(right) - Math.round(x), height: Math.round(height) });
+      x = right + GAP;
+    }
+    y += Math.round(height) + GAP;
+  }
+  return { boxes, height: y };
+}
+
+/** Rows of about the wanted height. Gives each picture's box, and the height of them all. */
+export function justify(aspects, width, rowHeight) {
+  const count = Math.max(1, Math.round((sum(aspects) * rowHeight) / width));
+  return arrange(aspects, width, count, STRETCH * rowHeight);
+}
+
+/** The largest pictures that all fit in the given room, or rows of the smallest height if none do. */
+export function fit(aspects, width, room, smallest) {
+  let best = justify(aspects, width, smallest);
+  for (let count = 1; count <= aspects.length; count += 1) {
+    const layout = arrange(aspects, width, count, (room + GAP) / count - GAP - 1);
+    const area = ({ boxes }) => sum(boxes.map((box) => box.width * box.height));
+    if (area(layout) > area(best)) best = layout;
+  }
+  return best;
+}

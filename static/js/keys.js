@@ -1,0 +1,43 @@
+// A control names its key in aria-keyshortcuts. The key presses it, and the help lists it.
+
+import { $, element } from "./dom.js";
+
+const NAMES = { ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
+
+const scope = () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
+const keyOf = (control) => control.getAttribute("aria-keyshortcuts");
+const controls = (within) => [...within.querySelectorAll("[aria-keyshortcuts]")].filter((c) => c.checkVisibility());
+const isTyping = (node) => node.matches("select, input:not([type=checkbox], [type=radio], [type=range])");
+
+/** The key as the controls name it, or null when it is part of a browser's shortcut. */
+export function pressed(event) {
+  if (event.ctrlKey || event.metaKey) return event.key === "z" ? "Z" : null;
+  if (event.altKey) return null;
+  return event.key.length === 1 ? event.key.toUpperCase() : event.key;
+}
+
+function pressControl(event) {
+  if (event.defaultPrevented || isTyping(event.target)) return;
+  const control = controls(scope()).find((candidate) => keyOf(candidate) === pressed(event));
+  if (!control) return;
+  event.preventDefault();
+  if (isTyping(control)) control.focus();
+  else control.click();
+}
+
+function nameOf(control) {
+  const copy = (control.labels?.[0] ?? control).cloneNode(true);
+  copy.querySelectorAll("kbd, .count").forEach((part) => part.remove());
+  return control.ariaLabel ?? copy.textContent;
+}
+
+function showHelp() {
+  const line = (control) => element("li", {}, nameOf(control), element("kbd", {}, NAMES[keyOf(control)] ?? keyOf(control)));
+  $("page-keys").replaceChildren(...controls(document.body).map(line));
+  $("help").showModal();
+}
+
+export function listenToKeys() {
+  addEventListener("keydown", pressControl);
+  $("show-help").addEventListener("click", showHelp);
+}

@@ -1,0 +1,20 @@
+// The hierarchy of segments as nested buttons, which light their segment up.
+
+import { element } from "../dom.js";
+import { percent } from "../wording.js";
+
+export function segmentTree(segments, colourOf, { onPoint, onPick }) {
+  function branch(node) {
+    const swatch = element("span", { class: "swatch" });
+    swatch.style.background = colourOf(node);
+    const button = element("button", {
+      class: "plain", "data-node": node, "aria-pressed": "false", click: () => onPick(node),
+      pointerenter: () => onPoint(node), focus: () => onPoint(node),
+      pointerleave: () => onPoint(null), blur: () => onPoint(null),
+    }, swatch, node === segments.root ? "Whole picture" : `Segment ${node}`,
+    element("span", { class: "count" }, percent(segments.areas[node])));
+    const children = segments.children(node).toSorted((a, b) => segments.areas[b] - segments.areas[a]);
+    return element("li", {}, button, children.length > 0 && element("ul", {}, ...children.map(branch)));
+  }
+  return branch(segments.root);
+}

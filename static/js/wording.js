@@ -1,0 +1,13 @@
+// Numbers, times and sizes in plain words.
+
+export const number = (value) => Math.round(value).toLocaleString("en");
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const plural = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+export const pictures = (count) => plural(count, "picture");
+export const day = (time) => new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" });
+
+export function duration(seconds) {
+  if (seconds < 55) return `${Math.max(5, 5 * Math.round(seconds / 5))} s`;
+  if (seconds < 5400) return `${Math.round(seconds / 60)} min`;
+  return `${(seconds / 3600).toFixed(1)} h`;
+}
