@@ -19,3 +19,7 @@ class NotFoundError(PicsomError):
 
 class ConflictError(PicsomError):
     """The request is sound, but the library's present state does not allow it."""
+
+
+class StorageError(PicsomError):
+    """The library's own files or database cannot be read or written."""

@@ -1,0 +1,1 @@
+"""Scan, describe in workers, train, publish."""

@@ -1,0 +1,229 @@
+"""Bring a library up to date with its folders, publishing as it goes.
+
+Each step writes the catalogue first and the arrays second. An image that a kill leaves with
+no row is described again by the next run, exactly as after the arrays were lost altogether.
+"""
+
+import random
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from sqlalchemy import Row
+
+from picsom import models
+from picsom.files.scanning import from_text, scan, to_text
+from picsom.indexing import reading
+from picsom.indexing.changes import Changes, compare
+from picsom.indexing.crew import Crew
+from picsom.indexing.profiles import Profile
+from picsom.indexing.progress import Meter, Report
+from picsom.indexing.reading import Failure, Job, Reading, Task
+from picsom.indexing.recording import record
+from picsom.indexing.training import Trainer
+from picsom.relevance.evidence import WORDS
+from picsom.settings import Settings
+from picsom.storage import contents, folders, images, pictures
+from picsom.storage.array_store import ArrayStore
+from picsom.storage.catalogue import Catalogue, chunks
+from picsom.storage.snapshot import NO_ROW, Snapshot
+
+T = TypeVar("T")
+Outcomes = list[tuple[Task, Reading | Failure]]
+
+BATCH = 8
+STEP_SECONDS = 4
+STEP_PICTURES = 1000
+FIRST_MAPS_AT = 64
+GROWTH_WHILE_READING = 8.0
+GROWTH_AT_REST = 1.1
+"""Maps are trained again when the library is this many times the size that they were trained at."""
+CRASHED = Failure("The decoder crashed or hung on this file.")
+
+
+@dataclass
+class Tally:
+    read: int = 0
+    """Files that were new or had changed."""
+    described: int = 0
+    gone: int = 0
+
+
+def _in_steps(items: Iterable[T]) -> Iterator[list[T]]:
+    """Gather a few seconds' worth at a time: that is all that a kill can lose."""
+    step: list[T] = []
+    began = time.monotonic()
+    for item in items:
+        step.append(item)
+        if len(step) >= STEP_PICTURES or time.monotonic() - began > STEP_SECONDS:
+            yield step
+            step, began = [], time.monotonic()
+    if step:
+        yield step
+
+
+class Indexer:
+    """One run. The caller holds the library's lock."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        store: ArrayStore,
+        profile: Profile,
+        settings: Settings,
+        crew: Crew,
+        report: Report,
+    ) -> None:
+        self._catalogue, self._store, self._crew, self._report = catalogue, store, crew, report
+        self._settings = settings
+        runtime = models.Runtime(settings.models, 1, settings.device)
+        self._job = Job(profile, runtime, settings.decode_seconds if crew.is_separate else None)
+        self._trainer = Trainer(store, profile, settings, crew)
+        self._at_start = self._snapshot()
+        self._arrived: set[int] = set()
+        self.tally = Tally()
+
+    def _snapshot(self) -> Snapshot:
+        with self._catalogue.reading() as db:
+            return Snapshot(self._store, db)
+
+    def _has_row(self, number: int) -> bool:
+        return number in self._arrived or bool(self._at_start.rows_of([number])[0] != NO_ROW)
+
+    def _prepare_networks(self) -> None:
+        for name in self._job.profile.networks:
+            Meter(self._report, "Preparing the model")
+            models.prepare(name, self._job.runtime)
+
+    def update(self, folder: Row[Any], *, retry: bool) -> bool:
+        """Returns whether the folder is online. With ``retry``, files that had a problem are read again."""
+        changes = self._scan(folder, retry)
+        if bool(changes.seen) != folder.online:
+            with self._catalogue.writing() as db:
+                folders.set_online(db, folder.id, bool(changes.seen))
+        if not changes.seen:
+            return False
+        self.tally.read += len(changes.to_read)
+        self._describe(folder, self._recognise(folder, changes.to_read))
+        if changes.gone or changes.unreadable:
+            self._record(
+                folder,
+                [(Task(Path(), path, folders.UNREAD), Failure(why)) for path, why in changes.unreadable],
+            )
+            with self._catalogue.writing() as db:
+                folders.forget(db, folder.id, changes.gone)
+            self.tally.gone += len(changes.gone)
+            self._store.publish()
+        return True
+
+    def _scan(self, folder: Row[Any], retry: bool) -> Changes:
+        root = Path(from_text(folder.root))
+        with self._catalogue.reading() as db:
+            known = folders.stamps(db, folder.id)
+            again = set(folders.troubled(db, folder.id) if retry else ())
+            rowless = images.other_than(db, self._at_start.numbers)
+            again.update(file.path for files in images.locations(db, rowless).values() for file in files)
+        meter = Meter(self._report, "Looking for pictures")
+
+        def entries() -> Iterator[Any]:
+            for chunk in chunks(scan(root, exclude=[self._settings.library]), 1000):
+                self._crew.check_stop()
+                meter.advance(len(chunk))
+                yield from chunk
+
+        return compare(root, entries(), known, again) if root.is_dir() else Changes()
+
+    def _run(
+        self, work: Callable[..., Sequence[Reading | Failure]], tasks: Sequence[Task], stage: str
+    ) -> Iterator[Outcomes]:
+        meter = Meter(self._report, stage, len(tasks))
+        batches = chunks(tasks, max(1, min(BATCH, len(tasks) // self._crew.threads)))
+
+        def outcomes() -> Iterator[tuple[Task, Reading | Failure]]:
+            for task, outcome in self._crew.map_batches(partial(work, job=self._job), batches):
+                meter.advance()
+                yield task, outcome or CRASHED
+
+        return _in_steps(outcomes())
+
+    def _recognise(self, folder: Row[Any], tasks: list[Task]) -> list[Task]:
+        """Settle the files whose bytes are known, and return the rest. Only a known size can be one."""
+        with self._catalogue.reading() as db:
+            rows = pictures.row_count(self._store)
+            sizes = contents.known_sizes(db, {task.stamp[0] for task in tasks}) if rows else set()
+        rest = [task for task in tasks if task.stamp[0] not in sizes]
+        if len(rest) == len(tasks):
+            return rest
+        for step in self._run(
+            reading.identify, [task for task in tasks if task.stamp[0] in sizes], "Recognising files"
+        ):
+            hashes = {task: found.content_hash for task, found in step if isinstance(found, Reading)}
+            with self._catalogue.reading() as db:
+                known = contents.images_of(db, hashes.values())
+            settled = {
+                task for task, key in hashes.items() if key in known and self._has_row(known[key].number)
+            }
+            self._record(folder, [(task, found) for task, found in step if task in settled])
+            rest += [task for task, _ in step if task not in settled]
+        return rest
+
+    def _describe(self, folder: Row[Any], tasks: list[Task]) -> None:
+        if not tasks:
+            return
+        self._prepare_networks()
+        self.catch_up_words()
+        with self._catalogue.reading() as db:
+            before = folders.images_at(db, folder.id, (to_text(task.path) for task in tasks))
+        pixels = {path: image.pixel_hash for path, image in before.items() if self._has_row(image.number)}
+        tasks = [replace(task, described_pixels=pixels.get(to_text(task.path))) for task in tasks]
+        # In random order, the first maps already stand for the whole folder.
+        tasks.sort(key=lambda task: task.path)
+        random.Random(0).shuffle(tasks)
+        left = len(tasks)
+        for step in self._run(reading.read, tasks, "Reading pictures"):
+            self._record(folder, step)
+            left -= len(step)
+            rows = pictures.row_count(self._store)
+            if rows >= FIRST_MAPS_AT and left > rows:
+                self.train(GROWTH_WHILE_READING, lambda _: None)
+
+    def _record(self, folder: Row[Any], outcomes: Outcomes) -> None:
+        with self._catalogue.writing() as db:
+            arrivals = [
+                arrival for arrival in record(db, folder, outcomes) if not self._has_row(arrival.number)
+            ]
+        if arrivals:
+            pictures.append(self._store, *zip(*arrivals, strict=True))
+            self._arrived.update(arrival.number for arrival in arrivals)
+            self.tally.described += len(arrivals)
+            self._trainer.place_new_rows()
+        self._store.publish()
+
+    def catch_up_words(self) -> None:
+        """Describe for words the pictures that were indexed before words were asked for."""
+        rows = range(pictures.vector_count(self._store, WORDS), pictures.row_count(self._store))
+        if WORDS not in self._job.profile.spaces or not rows:
+            return
+        self._prepare_networks()
+        meter = Meter(self._report, "Adding words", len(rows))
+        batches = chunks(map(pictures.Pictures(self._store).thumbnail, rows), BATCH)
+
+        def described() -> Iterator[pictures.Columns]:
+            for batch in self._crew.map(partial(reading.read_for_words, job=self._job), batches):
+                meter.advance(len(batch))
+                yield from batch
+
+        for step in _in_steps(described()):
+            pictures.append_columns(self._store, step)
+            self._store.publish()
+
+    def train(self, growth: float = GROWTH_AT_REST, report: Report | None = None) -> None:
+        keys = self._trainer.due(pictures.row_count(self._store), growth)
+        if keys and len(rows := np.flatnonzero(self._snapshot().live)):
+            self._trainer.train(keys, rows, report or self._report)
+            self._store.publish()
+        self._store.sweep()

@@ -1,0 +1,117 @@
+"""Fit each space's reduction and map on a sample, and place every picture on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from picsom.arrays import Floats, Ints
+from picsom.indexing.crew import Crew
+from picsom.indexing.profiles import Profile
+from picsom.indexing.progress import Meter, Report
+from picsom.relevance.index import SpaceKey
+from picsom.relevance.reduction import Recipe, Reduction
+from picsom.settings import Settings
+from picsom.som import FAST, PAPER, Schedule, TreeSom, depth_for
+from picsom.storage import spaces
+from picsom.storage.array_store import ArrayStore
+from picsom.storage.pictures import Pictures, vector_count
+
+MAP_SAMPLE = 200_000
+REDUCTION_SAMPLE = 50_000
+ROWS_AT_A_TIME = 512
+
+
+@dataclass(frozen=True)
+class Lesson:
+    sample: Floats
+    depth: int
+    toroidal: bool
+    schedule: Schedule
+    threads: int
+
+
+def _learn(lesson: Lesson) -> TreeSom:
+    return TreeSom.train(
+        lesson.sample,
+        depth=lesson.depth,
+        toroidal=lesson.toroidal,
+        schedule=lesson.schedule,
+        threads=lesson.threads,
+    )
+
+
+def _in_steps(rows: Ints) -> list[Ints]:
+    return [rows[start : start + ROWS_AT_A_TIME] for start in range(0, len(rows), ROWS_AT_A_TIME)]
+
+
+def _fit_reduction(pictures: Pictures, key: SpaceKey, rows: Ints, recipe: Recipe) -> Reduction:
+    """On images or on leaves: composites would count the same pixels again."""
+    slots = 1 if key.kind == "images" else pictures.columns["boxes"].shape[1]
+    rows = np.sort(rows[: REDUCTION_SAMPLE // slots])
+    used = np.arange(slots) < pictures.columns["leaf_counts"][rows, None]
+    return Reduction.fit(pictures.vectors(key, rows)[:, :slots][used], recipe)
+
+
+class Trainer:
+    def __init__(self, store: ArrayStore, profile: Profile, settings: Settings, crew: Crew) -> None:
+        self._store, self._profile, self._settings, self._crew = store, profile, settings, crew
+
+    def _recipe(self, key: SpaceKey) -> str:
+        return f"{self._profile.spaces[key]} {self._settings.schedule} toroidal={self._settings.toroidal}"
+
+    def due(self, rows: int, growth: float) -> list[SpaceKey]:
+        """The spaces with no map, with another recipe's, or with one that the library has outgrown."""
+        return [
+            key
+            for key in self._profile.spaces
+            if rows
+            and vector_count(self._store, key) == rows
+            and (
+                (entry := self._store.manifest.spaces.get(str(key))) is None
+                or entry.recipe != self._recipe(key)
+                or rows > growth * entry.trained_rows
+            )
+        ]
+
+    def train(self, keys: Sequence[SpaceKey], rows: Ints, report: Report) -> None:
+        """Train on a sample of ``rows``, taken in hash order so that the order of indexing leaves no trace."""
+        pictures = Pictures(self._store)
+        rows = rows[np.argsort(pictures.columns["hashes"][rows])]
+        reductions = {key: _fit_reduction(pictures, key, rows, self._profile.spaces[key]) for key in keys}
+        lessons = (self._lesson(pictures, key, rows, reductions[key], len(keys)) for key in keys)
+        meter = Meter(report, "Training maps", len(keys))
+        for key, som in zip(keys, self._crew.map(_learn, lessons), strict=True):
+            spaces.begin(self._store, key, reductions[key], som, self._recipe(key), len(pictures))
+            self._place(pictures, key)
+            meter.advance()
+
+    def _lesson(
+        self, pictures: Pictures, key: SpaceKey, rows: Ints, reduction: Reduction, maps: int
+    ) -> Lesson:
+        slots = 1 if key.kind == "images" else pictures.columns["areas"].shape[1]
+        parts = (pictures.objects(key, step) for step in _in_steps(rows[: MAP_SAMPLE // slots]))
+        sample = np.concatenate([reduction.apply(vectors[used]) for vectors, used in parts])
+        objects = len(rows) if key.kind == "images" else int(pictures.columns["leaf_counts"][rows].sum())
+        schedule = PAPER if self._settings.schedule == "paper" else FAST
+        # Image maps are done in a moment, so the segment maps, half of all, share the cores.
+        threads = max(1, 2 * self._crew.threads // max(2, maps))
+        return Lesson(sample, depth_for(objects), self._settings.toroidal, schedule, threads)
+
+    def place_new_rows(self) -> None:
+        pictures = Pictures(self._store)
+        for key in spaces.keys(self._store):
+            self._place(pictures, key)
+
+    def _place(self, pictures: Pictures, key: SpaceKey) -> None:
+        reduction, som = spaces.fitted(self._store, key)
+        for rows in _in_steps(np.arange(spaces.placed_rows(self._store, key), len(pictures))):
+            self._crew.check_stop()
+            vectors, used = pictures.objects(key, rows)
+            reduced = reduction.apply(vectors.reshape(used.size, -1)).reshape(*used.shape, -1)
+            units = np.zeros(used.shape, np.uint16)
+            units[used] = som.units(reduced[used], self._crew.threads)
+            slots = (used.shape[1] + 1) // 2
+            is_leaf = np.arange(slots) < pictures.columns["leaf_counts"][rows, None]
+            spaces.place(self._store, key, reduction.encode(reduced[:, :slots] * is_leaf[..., None]), units)
+        spaces.relist_if_due(self._store, key, pictures, som)

@@ -1,0 +1,162 @@
+"""What the parts of a library share: its settings, its catalogue and its latest published state."""
+
+import logging
+import os
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from threading import Lock
+from typing import Any, TypeVar
+
+import loky
+from sqlalchemy import Connection
+
+from picsom.arrays import Bools
+from picsom.errors import ConflictError, InputError, StorageError
+from picsom.files.decoding import Picture, decode
+from picsom.files.scanning import from_text
+from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
+from picsom.models import Runtime
+from picsom.relevance.index import Index
+from picsom.settings import Settings
+from picsom.storage import images, keywords
+from picsom.storage.array_store import MANIFEST, ArrayStore, DamagedError, Manifest
+from picsom.storage.catalogue import Catalogue, fact
+from picsom.storage.images import Filter
+from picsom.storage.snapshot import NO_ROW, Snapshot
+
+T = TypeVar("T")
+
+CATALOGUE = "catalogue.sqlite"
+log = logging.getLogger("picsom")
+
+
+class Memo:
+    """The most recently used of some results that are costly to compute."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._results: OrderedDict[Hashable, Any] = OrderedDict()
+        self._lock = Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._lock:
+            if key in self._results:
+                self._results.move_to_end(key)
+                return self._results[key]
+        result = compute()
+        with self._lock:
+            self._results[key] = result
+            if len(self._results) > self._size:
+                self._results.popitem(last=False)
+        return result
+
+
+class View(Snapshot):
+    """A snapshot, with what has been computed from it."""
+
+    def __init__(self, store: ArrayStore, db: Connection, damage: str | None = None) -> None:
+        super().__init__(store, db)
+        self.damage = damage
+        self.memo = Memo(64)
+
+    @property
+    def ready_index(self) -> Index:
+        if self.index is None:
+            raise ConflictError(self.damage or "The library cannot be searched yet: no pictures are indexed.")
+        return self.index
+
+    def row(self, number: int) -> int:
+        if (row := int(self.rows_of([number])[0])) == NO_ROW:
+            raise ConflictError("This image is still waiting to be indexed.")
+        return row
+
+    def allowed(self, db: Connection, narrow: Filter) -> Bools:
+        """(rows,), read-only: the live images that pass the filter."""
+        if narrow == Filter():
+            return self.live
+        revision = keywords.revision(db) if narrow.keywords or narrow.without else None
+        return self.memo.get((narrow, revision), lambda: self.mask_of(images.matching(db, narrow)))
+
+
+class Archive:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.derived = settings.library / "derived"
+        try:
+            settings.library.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise StorageError(
+                f"The library cannot be kept in {settings.library}: {error.strerror}."
+            ) from error
+        url = settings.database_url
+        self.catalogue = Catalogue(url.get_secret_value() if url else settings.library / CATALOGUE)
+        self.runtime = Runtime(settings.models, loky.cpu_count(), settings.device)
+        self._latest: tuple[object, View] | None = None
+        self._loading = Lock()
+
+    def profile_name(self) -> str:
+        with self.catalogue.reading() as db:
+            return fact(db, "profile") or DEFAULT_PROFILE
+
+    def profile(self, *, words: bool = False) -> Profile:
+        return profile_named(self.profile_name(), words=words)
+
+    def _version(self) -> object:
+        try:
+            manifest = os.stat(self.derived / MANIFEST)
+        except FileNotFoundError:
+            return None
+        return manifest.st_ino, manifest.st_mtime_ns, manifest.st_size
+
+    def view(self) -> View:
+        """What was last published, by this process or another. Use one view for the whole of a request."""
+        with self._loading:
+            version = self._version()
+            while self._latest is None or self._latest[0] != version:
+                self._latest = version, self._load()
+                if self._latest[1].damage:
+                    version = self._version()  # an indexer may have swept the files while they were read
+            return self._latest[1]
+
+    def _load(self) -> View:
+        profile = self.profile()
+        with self.catalogue.reading() as db:
+            try:
+                store = ArrayStore.open(self.derived)
+                if store.manifest.files and store.manifest.described_with != profile.described_with:
+                    raise DamagedError("it was made with another model or profile")
+                return View(store, db)
+            except DamagedError as error:
+                damage = (
+                    f"The index must be rebuilt: {error}. Run `picsom check`; keywords and marks are safe."
+                )
+                return View(ArrayStore(self.derived, Manifest()), db, damage)
+
+    def number(self, image: str) -> int:
+        with self.catalogue.reading() as db:
+            return images.numbers_of(db, [image])[0]
+
+    def original(self, number: int) -> Path | None:
+        """A file that holds the image now, as far as its size and time of change can tell."""
+        with self.catalogue.reading() as db:
+            places = images.locations(db, [number])[number]
+        for place in places:
+            path = Path(from_text(place.root), from_text(place.path))
+            try:
+                found = path.stat()
+            except OSError:
+                continue
+            if (found.st_size, found.st_mtime_ns) == (place.size, place.mtime_ns):
+                return path
+        return None
+
+    def picture(self, number: int, longest: int) -> Picture:
+        """From the original, or from the thumbnail while that is out of reach."""
+        if path := self.original(number):
+            try:
+                return decode(path, longest)
+            except InputError as error:
+                log.warning("%s: %s", path, error)
+        view = self.view()
+        return decode(view.pictures.thumbnail(view.row(number)), longest)

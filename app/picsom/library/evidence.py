@@ -1,0 +1,141 @@
+"""Put a query's marks, regions, uploads, keyword and words into the form that rankers take."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from picsom.arrays import Floats, Ints
+from picsom.errors import ConflictError
+from picsom.files.decoding import decode
+from picsom.indexing.describing import Described, describe, network
+from picsom.library import geometry
+from picsom.library.archive import Archive, Memo, View
+from picsom.library.marks import Entry
+from picsom.library.query_types import QueryOptions
+from picsom.relevance.evidence import WORDS, Box, Evidence, Probe, Region
+from picsom.relevance.focusing.focus import sample
+from picsom.relevance.index import Index
+from picsom.segmentation import Segmentation
+from picsom.storage import keywords, queries
+from picsom.storage.pictures import leaf_boxes
+from picsom.storage.snapshot import NO_ROW
+
+KEYWORD_SAMPLE = 200
+CROPPED_REGIONS = 12
+"""Each one costs a run of the network, so later regions make do with their stored segments."""
+CROPPING_SIDE = 1600
+
+
+def _probe(index: Index, described: Described) -> Probe:
+    tree = described.segmentation
+    vectors = {
+        key: space.reduction.apply(described.vectors[key][: tree.leaves])
+        for key, space in index.spaces.items()
+    }
+    return Probe(vectors, tree.areas[: tree.leaves], leaf_boxes(tree))
+
+
+def _stored_probe(index: Index, row: int) -> Probe:
+    leaves = int(index.leaf_counts[row])
+    vectors = {key: space.vectors(np.array([row]))[0, :leaves] for key, space in index.spaces.items()}
+    return Probe(
+        vectors, index.areas[row, :leaves].astype(np.float32), index.boxes[row, :leaves] / np.float32(255)
+    )
+
+
+def _cover(segmentation: Segmentation, entry: Entry) -> Floats | None:
+    if entry.box is None:
+        return None
+    shape = segmentation.labels.shape
+    mask = geometry.mask_from_png(entry.mask, shape) if entry.mask else None
+    return geometry.cover(
+        segmentation, mask if mask is not None and mask.any() else geometry.box_mask(entry.box, shape)
+    )
+
+
+class Witness:
+    """Gathers evidence, and remembers what it took a network to describe."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._memo = Memo(256)
+
+    def evidence(self, view: View, marks: Sequence[Entry], options: QueryOptions) -> tuple[Evidence, Ints]:
+        """Also returns the rows that the query's keyword has settled."""
+        rows = view.rows_of(mark.image or 0 for mark in marks).tolist()
+        whole = [
+            (row, mark)
+            for row, mark in zip(rows, marks, strict=True)
+            if mark.is_whole_image and row != NO_ROW
+        ]
+        relevant = np.array([row for row, mark in whole if mark.relevant], np.intp)
+        nonrelevant = np.array([row for row, mark in whole if not mark.relevant], np.intp)
+        parts = [
+            (row, mark)
+            for row, mark in zip(rows, marks, strict=True)
+            if mark.upload or (mark.box and row != NO_ROW)
+        ]
+        regions = [
+            self._region(view, row, mark, place < CROPPED_REGIONS) for place, (row, mark) in enumerate(parts)
+        ]
+        members, rejected = (np.setdiff1d(side, rows) for side in self._keyword_rows(view, options.keyword))
+        evidence = Evidence(
+            relevant=np.concatenate([relevant, sample(view.ready_index, members, KEYWORD_SAMPLE)]),
+            nonrelevant=np.concatenate([nonrelevant, sample(view.ready_index, rejected, KEYWORD_SAMPLE)]),
+            examples=sum(bool(mark.relevant) and mark.round == 0 for _, mark in whole),
+            regions=regions,
+            words=self._words(view, options.words) if options.words else None,
+        )
+        return evidence, np.concatenate([members, rejected])
+
+    def _keyword_rows(self, view: View, name: str | None) -> tuple[Ints, Ints]:
+        if name is None:
+            return view.described([]), view.described([])
+        with self._archive.catalogue.reading() as db:
+            keyword = keywords.find(db, name).id
+            return view.described(keywords.members(db, keyword)), view.described(
+                keywords.rejections(db, keyword)
+            )
+
+    def _words(self, view: View, words: str) -> Floats:
+        if WORDS not in view.ready_index.spaces:
+            raise ConflictError("This library cannot be searched by words yet. Add them with `picsom words`.")
+        return self._memo.get(
+            words, lambda: network(WORDS.descriptor, self._archive.runtime).embed_words(words)
+        )
+
+    def _region(self, view: View, row: int, mark: Entry, with_crop: bool) -> Region:
+        index = view.ready_index
+        if mark.upload:
+            described = self._described(view, mark, None)
+            picture, segmentation = _probe(index, described), described.segmentation
+        else:
+            picture, segmentation = _stored_probe(index, row), view.pictures.segmentation(row)
+        crop = _probe(index, self._described(view, mark, mark.box)) if mark.box and with_crop else None
+        return Region(
+            bool(mark.relevant),
+            picture,
+            None if mark.upload else row,
+            mark.box,
+            _cover(segmentation, mark),
+            crop,
+        )
+
+    def _described(self, view: View, mark: Entry, box: Box | None) -> Described:
+        words = WORDS in view.ready_index.spaces
+
+        def compute() -> Described:
+            profile = self._archive.profile(words=words)
+            image = self._pixels(mark, CROPPING_SIDE if box else profile.decoded_side)
+            if box:
+                image = image.crop(geometry.in_pixels(box, *image.size))
+            return describe([image], profile, self._archive.runtime)[0]
+
+        return self._memo.get((mark.image, mark.upload, box, view.manifest.described_with, words), compute)
+
+    def _pixels(self, mark: Entry, longest: int) -> Image.Image:
+        if mark.upload is None:
+            return self._archive.picture(mark.image or 0, longest).image
+        with self._archive.catalogue.reading() as db:
+            return decode(queries.upload(db, mark.upload), longest).image

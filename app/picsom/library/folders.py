@@ -1,0 +1,58 @@
+"""The folders that a library is made of, and the files in them that could not be read."""
+
+from dataclasses import dataclass
+
+from picsom.library.archive import Archive
+from picsom.library.listing import Page
+from picsom.storage import folders
+
+
+@dataclass(frozen=True)
+class FolderInfo:
+    id: int
+    root: str
+    online: bool
+    pictures: int
+
+
+@dataclass(frozen=True)
+class Subfolder:
+    path: str
+    pictures: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    reason: str
+    folder: str
+
+
+class Folders:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+
+    def listing(self) -> list[FolderInfo]:
+        view = self._archive.view()
+        with self._archive.catalogue.reading() as db:
+            counts = view.memo.get("folders", lambda: folders.picture_counts(db))
+            return [
+                FolderInfo(row.id, row.root, row.online, counts.get(row.id, 0)) for row in folders.every(db)
+            ]
+
+    def subfolders(self, folder: int, under: str = "") -> list[Subfolder]:
+        """Those directly below ``under``, a relative path."""
+        view, under = self._archive.view(), under.strip("/")
+        with self._archive.catalogue.reading() as db:
+            counts = view.memo.get(
+                ("subfolders", folder, under), lambda: folders.subfolders(db, folder, under)
+            )
+        return [Subfolder(f"{under}/{name}".lstrip("/"), count) for name, count in counts.items()]
+
+    def problems(self, limit: int | None = None, offset: int = 0) -> Page[Problem]:
+        with self._archive.catalogue.reading() as db:
+            total = folders.problem_count(db)
+            return Page(
+                total,
+                [Problem(*row) for row in folders.problems(db, limit, offset)] if offset < total else [],
+            )

@@ -1,0 +1,129 @@
+"""The one interface of PicSOM. The web pages and the command line use nothing else."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import numpy as np
+
+from picsom.indexing.progress import Progress, Report
+from picsom.library.archive import Archive
+from picsom.library.folders import Folders
+from picsom.library.images import Images
+from picsom.library.keywords import Keywords
+from picsom.library.maps import Maps
+from picsom.library.queries import Queries
+from picsom.library.upkeep import IndexReport, Plan, Upkeep
+from picsom.library.watching import Finished, Watcher
+from picsom.relevance.evidence import WORDS
+from picsom.settings import Settings
+from picsom.storage import backups, folders
+
+
+@dataclass(frozen=True)
+class Status:
+    ready: bool
+    """Queries can be answered."""
+    images: int
+    profile: str
+    words: bool
+    """Queries can start from words."""
+    problems: int
+    offline: list[str]
+    progress: Progress | None
+    """None when nothing is being indexed."""
+    error: str | None
+    read_only: bool
+
+
+class Library:
+    """Pictures in folders, with their keywords, queries and maps. Safe to share between threads.
+
+    ``directory`` is where the library keeps its own data; the pictures stay where they are.
+    Other arguments are fields of ``Settings``.
+    """
+
+    def __init__(self, directory: Path | str | None = None, **settings: Any) -> None:
+        self.settings = Settings.read(library=directory, **settings)
+        self._archive = Archive(self.settings)
+        self._upkeep = Upkeep(self._archive)
+        self._watcher = Watcher(self._archive, self._upkeep)
+        self.folders = Folders(self._archive)
+        self.images = Images(self._archive)
+        self.keywords = Keywords(self._archive)
+        self.queries = Queries(self._archive)
+        self.maps = Maps(self._archive, self.queries)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._watcher.close()
+        self._archive.catalogue.close()
+
+    def status(self) -> Status:
+        view = self._archive.view()
+        with self._archive.catalogue.reading() as db:
+            problems, offline = (
+                folders.problem_count(db),
+                [row.root for row in folders.every(db) if not row.online],
+            )
+        return Status(
+            ready=view.index is not None,
+            images=int(np.count_nonzero(view.live)),
+            profile=self._archive.profile_name(),
+            words=view.index is not None and WORDS in view.index.spaces,
+            problems=problems,
+            offline=offline,
+            progress=self._upkeep.progress or (Progress("Waiting") if self._watcher.is_busy else None),
+            error=self._watcher.error or view.damage,
+            read_only=self.settings.read_only,
+        )
+
+    def index(
+        self,
+        folder: Path | str | None = None,
+        *,
+        profile: str | None = None,
+        keywords: Path | str | None = None,
+        folder_keywords: bool = False,
+        report: Report | None = None,
+    ) -> IndexReport:
+        """Add a folder, or bring it up to date; with none given, all. Only what changed is read.
+
+        ``keywords`` is a CSV or COCO JSON file. Another ``profile`` than the library's describes every
+        picture again, and keeps keywords and marks.
+        """
+        root, sheet = (None if path is None else Path(path).expanduser() for path in (folder, keywords))
+        return self._upkeep.run(Plan(root, profile, sheet, folder_keywords), report)
+
+    def add_words(self, report: Report | None = None) -> IndexReport:
+        """Make the library searchable by words. This fetches SigLIP, about 800 MB, once."""
+        return self._upkeep.run(Plan(words=True), report)
+
+    def check(self, report: Report | None = None) -> IndexReport:
+        """Verify the catalogue and every byte of derived data, and rebuild what is damaged."""
+        self._archive.catalogue.verify()
+        return self._upkeep.run(Plan(verify=True), report)
+
+    def remove_folder(self, folder: Path | str) -> None:
+        """No file is touched, and its pictures' keywords wait for the day they are added again."""
+        self._upkeep.remove_folder(Path(folder).expanduser())
+
+    def in_background(
+        self, plan: Plan, report: Report | None = None, finished: Finished | None = None
+    ) -> None:
+        """Carry out a plan in a thread, and from then on follow changes in the folders. ``status`` tells how it goes."""
+        self._watcher.request(plan, report, finished)
+
+    def backup(self, file: Path | str) -> None:
+        """Write all that cannot be computed again into one new SQLite file, whichever database is in use."""
+        backups.write(self._archive.catalogue, Path(file))
+
+    def restore(self, file: Path | str) -> None:
+        """Fill an empty library from a backup. Indexing then rebuilds the rest."""
+        backups.restore(self._archive.catalogue, Path(file))

@@ -1,0 +1,157 @@
+"""Derived arrays on disk: append-only files, and a manifest that says how much of each counts.
+
+Readers map only the published part of a file, and the one writer only writes past it.
+Replacing the manifest is the single atomic step that publishes.
+"""
+
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from math import prod
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, ValidationError
+
+from picsom.errors import StorageError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+class DamagedError(StorageError):
+    """Derived data that cannot be trusted. It can always be rebuilt."""
+
+
+class Entry(BaseModel):
+    dtype: str
+    shape: tuple[int, ...]
+    """Of one row."""
+    rows: int = 0
+    crc: int = 0
+
+    @property
+    def size(self) -> int:
+        return self.rows * prod(self.shape) * np.dtype(self.dtype).itemsize
+
+
+class SpaceEntry(BaseModel):
+    folder: str
+    listing: str
+    recipe: str
+    """How it was trained. A space with another recipe than today's is trained again."""
+    trained_rows: int
+    listed_rows: int
+
+
+class Header(BaseModel):
+    format: int = FORMAT
+
+
+class Manifest(Header):
+    edition: str = Field(default_factory=lambda: token_hex(4))
+    """The folder of the files. A rebuild starts a new one, so that no mapped file is written over."""
+    described_with: str = ""
+    """The segmenter, descriptors and models. Pictures that were described otherwise are described again."""
+    files: dict[str, Entry] = {}
+    spaces: dict[str, SpaceEntry] = {}
+
+
+class ArrayStore:
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self._unsynced: set[Path] = set()
+
+    @classmethod
+    def open(cls, folder: Path) -> "ArrayStore":
+        """What was last published; empty if nothing was."""
+        try:
+            text = (folder / MANIFEST).read_bytes()
+        except FileNotFoundError:
+            return cls(folder, Manifest())
+        try:
+            if (found := Header.model_validate_json(text).format) > FORMAT:
+                raise StorageError(
+                    f"This library was indexed by a newer PicSOM (format {found}; this one reads up to "
+                    f"{FORMAT}). Upgrade PicSOM to open it. Nothing was changed."
+                )
+            return cls(folder, Manifest.model_validate_json(text))
+        except ValidationError as error:
+            raise DamagedError(f"{MANIFEST} is damaged") from error
+
+    def path(self, name: str) -> Path:
+        return self.folder / self.manifest.edition / name
+
+    def rows(self, name: str) -> int:
+        entry = self.manifest.files.get(name)
+        return entry.rows if entry else 0
+
+    def read(self, name: str) -> NDArray[Any]:
+        """Memory-mapped, read-only."""
+        entry = self.manifest.files[name]
+        shape = (entry.rows, *entry.shape)
+        if not entry.size:
+            return np.empty(shape, entry.dtype)
+        try:
+            return np.asarray(np.memmap(self.path(name), entry.dtype, "r", shape=shape))
+        except (FileNotFoundError, ValueError) as error:
+            raise DamagedError(f"{name} is missing or cut short") from error
+
+    def append(self, name: str, array: NDArray[Any]) -> None:
+        entry = self.manifest.files.setdefault(name, Entry(dtype=array.dtype.str, shape=array.shape[1:]))
+        data = np.ascontiguousarray(array, entry.dtype).reshape(len(array), *entry.shape).tobytes()
+        path = self.path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        with path.open("r+b") as file:
+            file.seek(entry.size)
+            file.write(data)
+        entry.rows += len(array)
+        entry.crc = zlib.crc32(data, entry.crc)
+        self._unsynced.add(path)
+
+    def adopt(self, folder: str) -> None:
+        """Take in files that were written by other means, to sync and verify them like the rest."""
+        for path in self.path(folder).iterdir():
+            data = path.read_bytes()
+            self.manifest.files[f"{folder}/{path.name}"] = Entry(
+                dtype="|u1", shape=(), rows=len(data), crc=zlib.crc32(data)
+            )
+            self._unsynced.add(path)
+
+    def drop(self, folder: str) -> None:
+        self.manifest.files = {
+            name: entry for name, entry in self.manifest.files.items() if not name.startswith(f"{folder}/")
+        }
+
+    def publish(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        draft = self.folder / f"{MANIFEST}.new"
+        draft.write_text(self.manifest.model_dump_json())
+        for path in [*self._unsynced, draft]:
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
+        self._unsynced.clear()
+        draft.replace(self.folder / MANIFEST)
+
+    def sweep(self) -> None:
+        """Delete the folders that the manifest no longer names. Those who have mapped them read on."""
+        named = {parent for name in self.manifest.files for parent in self.path(name).parents}
+        for folder in [*self.folder.glob("*/"), *self.path("").glob("*/")]:
+            if folder not in named:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def corrupted(self) -> Iterator[str]:
+        """Read everything, and name the files that differ from what was written."""
+        for name, entry in self.manifest.files.items():
+            try:
+                intact = zlib.crc32(self.read(name).data) == entry.crc
+            except DamagedError:
+                intact = False
+            if not intact:
+                yield name

@@ -1,0 +1,119 @@
+"""The library's folders and their files."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
+
+from picsom.storage.catalogue import chunks, upsert
+from picsom.storage.images import is_under
+from picsom.storage.tables import files, folders, images
+
+Stamp = tuple[int, int, int]
+"""A file's size, its time of change and its sidecars' stamp. A file is read again when they differ."""
+UNREAD: Stamp = (-1, 0, 0)
+
+
+def every(db: Connection) -> Sequence[Row[Any]]:
+    return db.execute(select(folders).order_by(folders.c.root)).all()
+
+
+def add(db: Connection, root: str) -> int:
+    values = {"root": root, "online": True, "names_are_keywords": False}
+    return db.execute(insert(folders).values(values).returning(folders.c.id)).scalar_one()
+
+
+def set_online(db: Connection, folder: int, online: bool) -> None:
+    db.execute(update(folders).where(folders.c.id == folder).values(online=online))
+
+
+def use_names_as_keywords(db: Connection, folder: int) -> None:
+    db.execute(update(folders).where(folders.c.id == folder).values(names_are_keywords=True))
+    db.execute(update(files).where(files.c.folder == folder).values(mtime_ns=0))
+
+
+def remove(db: Connection, folder: int) -> None:
+    forget(db, folder, list(db.scalars(select(files.c.path).where(files.c.folder == folder))))
+    db.execute(delete(folders).where(folders.c.id == folder))
+
+
+def is_covered(db: Connection, inner: int, outer: int) -> bool:
+    """Whether every image of one folder is in another as well."""
+    mine, theirs = (
+        select(files.c.image).where(files.c.folder == folder, files.c.image > 0) for folder in (inner, outer)
+    )
+    return db.execute(mine.except_(theirs)).first() is None
+
+
+def stamps(db: Connection, folder: int) -> dict[str, Stamp]:
+    statement = select(files.c.path, files.c.size, files.c.mtime_ns, files.c.sidecars)
+    rows = db.execute(statement.where(files.c.folder == folder).execution_options(yield_per=10_000))
+    return {path: (size, mtime_ns, sidecars) for path, size, mtime_ns, sidecars in rows}
+
+
+def troubled(db: Connection, folder: int) -> list[str]:
+    return list(db.scalars(select(files.c.path).where(files.c.problem >= "", files.c.folder + 0 == folder)))
+
+
+def paths(db: Connection) -> Iterable[Row[Any]]:
+    """The ``folder``, ``path`` and ``image`` of every file that holds a picture."""
+    return db.execute(select(files.c.folder, files.c.path, files.c.image).where(files.c.image.is_not(None)))
+
+
+def picture_counts(db: Connection) -> dict[int, int]:
+    return dict(
+        db.execute(select(files.c.folder, func.count(files.c.image)).group_by(files.c.folder)).tuples().all()
+    )
+
+
+def subfolders(db: Connection, folder: int, under: str) -> dict[str, int]:
+    """How many pictures lie in each folder directly below ``under``."""
+    start = len(under.strip("/")) + 2 if under else 1
+    rest = func.substr(files.c.path, start)
+    slash = (func.instr if db.dialect.name == "sqlite" else func.strpos)(rest, "/")
+    inside = select(func.substr(rest, 1, slash - 1).label("name"))
+    inside = inside.where(files.c.folder == folder, files.c.image.is_not(None), slash > 0)
+    name = (inside.where(is_under(under)) if under else inside).subquery().c.name
+    return dict(db.execute(select(name, func.count()).group_by(name).order_by(name)).tuples().all())
+
+
+def images_at(db: Connection, folder: int, paths: Iterable[str]) -> dict[str, Row[Any]]:
+    statement = select(files.c.path, images).join_from(files, images).where(files.c.folder == folder)
+    return {
+        row.path: row
+        for chunk in chunks(paths)
+        for row in db.execute(statement.where(files.c.path.in_(chunk)))
+    }
+
+
+def record(
+    db: Connection, folder: int, path: str, stamp: Stamp, image: int | None, problem: str | None
+) -> None:
+    values = dict(zip(("size", "mtime_ns", "sidecars"), stamp, strict=True), image=image, problem=problem)
+    statement = upsert(db, files)
+    changes = {name: statement.excluded[name] for name in values}
+    statement = statement.on_conflict_do_update(index_elements=["folder", "path"], set_=changes)
+    db.execute(statement, {"folder": folder, "path": path, **values})
+
+
+def forget(db: Connection, folder: int, paths: Iterable[str]) -> None:
+    for chunk in chunks(paths):
+        gone = delete(files).where(files.c.folder == folder, files.c.path.in_(chunk))
+        settle(db, db.scalars(gone.returning(files.c.image)).all())
+
+
+def settle(db: Connection, numbers: Iterable[int | None]) -> None:
+    """Bring the first path of images up to date after their files have changed."""
+    first = select(func.min(files.c.path)).where(files.c.image == images.c.number).scalar_subquery()
+    for chunk in chunks(set(numbers) - {None}):
+        db.execute(update(images).where(images.c.number.in_(chunk)).values(first_path=first))
+
+
+def problem_count(db: Connection) -> int:
+    return db.execute(select(func.count()).where(files.c.problem >= "")).scalar_one()
+
+
+def problems(db: Connection, limit: int | None, offset: int) -> Sequence[Row[Any]]:
+    statement = select(files.c.path, files.c.problem, folders.c.root).join_from(files, folders)
+    statement = statement.where(files.c.problem >= "").order_by(files.c.path, files.c.folder)
+    return db.execute(statement.limit(limit).offset(offset)).all()
