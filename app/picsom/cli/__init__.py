@@ -1,0 +1,33 @@
+"""The command line. Slow imports wait inside the commands, so that help appears at once."""
+
+import typer
+
+from picsom.cli import keywords, search, serve, upkeep
+from picsom.errors import PicsomError
+
+app = typer.Typer(
+    help="Find all the pictures of something, and where in each it is.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(serve.demo)
+app.command()(serve.serve)
+app.command()(upkeep.index)
+app.command()(search.search)
+app.command()(keywords.keywords)
+app.command()(upkeep.words)
+app.command()(upkeep.status)
+app.command()(upkeep.check)
+app.command()(upkeep.forget)
+app.command()(upkeep.backup)
+app.command()(upkeep.restore)
+
+
+def main() -> None:
+    try:
+        app()
+    except PicsomError as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise SystemExit(1) from None

@@ -61,7 +61,7 @@ class Trainer:
         return f"{self._profile.spaces[key]} {self._settings.schedule} toroidal={self._settings.toroidal}"
 
     def due(self, rows: int, growth: float) -> list[SpaceKey]:
-        """The spaces with no map, with another recipe's, or with one that the library has outgrown."""
+        """The spaces whose map is missing, of another recipe, or outgrown."""
         return [
             key
             for key in self._profile.spaces
@@ -75,7 +75,7 @@ class Trainer:
         ]
 
     def train(self, keys: Sequence[SpaceKey], rows: Ints, report: Report) -> None:
-        """Train on a sample of ``rows``, taken in hash order so that the order of indexing leaves no trace."""
+        """Sample ``rows`` in hash order, so that the order of indexing leaves no trace."""
         pictures = Pictures(self._store)
         rows = rows[np.argsort(pictures.columns["hashes"][rows])]
         reductions = {key: _fit_reduction(pictures, key, rows, self._profile.spaces[key]) for key in keys}

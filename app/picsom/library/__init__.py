@@ -1,6 +1,7 @@
 """What a user can do: index, query, focus, edit keywords and export."""
 
 from picsom.indexing.progress import Progress
+from picsom.library.demo import demo_plan
 from picsom.library.folders import FolderInfo, Problem, Subfolder
 from picsom.library.images import ImageInfo, Segment
 from picsom.library.keywords import Edit, KeywordInfo, Loaded
@@ -44,4 +45,5 @@ __all__ = [
     "Status",
     "Subfolder",
     "Window",
+    "demo_plan",
 ]

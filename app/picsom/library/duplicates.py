@@ -16,7 +16,7 @@ SKETCH = (6, 6)
 
 
 def group_duplicates(view: View, rows: Ints, count: int) -> dict[int, list[int]]:
-    """The places in ``rows`` of the first ``count`` distinct pictures, each with those of its near-duplicates."""
+    """The places in ``rows`` of the first ``count`` distinct pictures, each with its near-duplicates."""
     spaces = view.ready_index.spaces_of("images").values()
     vectors = np.hstack([space.vectors(rows)[:, 0] for space in spaces])
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from picsom.arrays import Pixels
 from picsom.errors import NotFoundError
-from picsom.files.scanning import to_text
+from picsom.files.scanning import from_text, to_text
 from picsom.indexing.describing import THUMBNAIL_SIDE, as_jpeg
 from picsom.library import geometry
 from picsom.library.archive import Archive
@@ -105,6 +105,17 @@ class Images:
                 for image in folders.images_at(db, root.id, [relative.as_posix()]).values():
                     return self.by_number([image.number])[0]
         raise NotFoundError(f"There is no picture {to_text(str(path))} in the library.")
+
+    def full_paths(self, ids: Sequence[str]) -> list[Path]:
+        """One file for each image that has any, online if possible."""
+        with self._archive.catalogue.reading() as db:
+            numbers = images.numbers_of(db, ids)
+            places = images.locations(db, numbers)
+        return [
+            Path(from_text(place.root), from_text(place.path))
+            for number in numbers
+            for place in places[number][:1]
+        ]
 
     def original(self, image: str) -> Path | None:
         """None while no file holds it: its folder is offline, say."""

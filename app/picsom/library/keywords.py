@@ -61,7 +61,7 @@ class Keywords:
             return Edit(*keywords.edit(db, keyword_id, images.numbers_of(db, ids), "listed"))
 
     def remove(self, keyword: str, ids: Sequence[str] | None = None) -> Edit:
-        """Take it off these images, or off all. A rescan does not bring it back, nor is it suggested for them."""
+        """Take it off these images, or off all. Neither a rescan nor a suggestion brings it back."""
         with self._catalogue.writing() as db:
             keyword_id = keywords.find(db, clean_keyword(keyword)).id
             numbers = keywords.members(db, keyword_id) if ids is None else images.numbers_of(db, ids)

@@ -7,16 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from picsom.errors import NotFoundError
 from picsom.indexing.progress import Progress, Report
-from picsom.library.archive import Archive
+from picsom.library.archive import CATALOGUE, Archive
 from picsom.library.folders import Folders
 from picsom.library.images import Images
 from picsom.library.keywords import Keywords
 from picsom.library.maps import Maps
 from picsom.library.queries import Queries
+from picsom.library.query_types import Example
 from picsom.library.upkeep import IndexReport, Plan, Upkeep
 from picsom.library.watching import Finished, Watcher
-from picsom.relevance.evidence import WORDS
+from picsom.relevance.evidence import WORDS, Box
 from picsom.settings import Settings
 from picsom.storage import backups, folders
 
@@ -55,6 +57,10 @@ class Library:
         self.queries = Queries(self._archive)
         self.maps = Maps(self._archive, self.queries)
 
+    @staticmethod
+    def exists(directory: Path) -> bool:
+        return (directory / CATALOGUE).exists()
+
     def __enter__(self) -> Self:
         return self
 
@@ -83,6 +89,15 @@ class Library:
             error=self._watcher.error or view.damage,
             read_only=self.settings.read_only,
         )
+
+    def example(self, picture: Path | str, box: Box | None = None) -> Example:
+        """A file as a query's example, whether or not it is in the library."""
+        try:
+            return Example(image=self.images.at(picture).id, box=box)
+        except NotFoundError:
+            if not Path(picture).is_file():
+                raise
+            return Example(upload=self.queries.upload(Path(picture)), box=box)
 
     def index(
         self,
@@ -117,7 +132,7 @@ class Library:
     def in_background(
         self, plan: Plan, report: Report | None = None, finished: Finished | None = None
     ) -> None:
-        """Carry out a plan in a thread, and from then on follow changes in the folders. ``status`` tells how it goes."""
+        """Carry out a plan in a thread, then follow changes in the folders. ``status`` tells how it goes."""
         self._watcher.request(plan, report, finished)
 
     def backup(self, file: Path | str) -> None:

@@ -135,7 +135,7 @@ class Upkeep:
         return IndexReport(total, tally.read, tally.described, tally.gone, offline, problems, damage, loaded)
 
     def _adopt_profile(self, plan: Plan, tell: Report) -> None:
-        """The choice is stored only once its networks are at hand, so that a failed download changes nothing."""
+        """Stored only once its networks are at hand, so that a failed download changes nothing."""
         current = self._archive.profile_name()
         with self._catalogue.reading() as db:
             has_images = images.count(db, Filter()) > 0

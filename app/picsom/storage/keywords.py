@@ -76,7 +76,7 @@ def listed_on(db: Connection, numbers: Iterable[int]) -> dict[int, list[Row[Any]
 
 
 def counted(db: Connection) -> Sequence[Row[Any]]:
-    """The ``name``, number of ``images`` and ``cover`` image id of each keyword in use, the commonest first."""
+    """The ``name``, number of ``images`` and ``cover`` of each keyword in use, the commonest first."""
     total = func.count().label("images")
     statement = (
         select(keywords.c.name, total, func.min(images.c.id).label("cover"))

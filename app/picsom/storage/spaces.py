@@ -15,7 +15,7 @@ from picsom.storage.array_store import ArrayStore, DamagedError, SpaceEntry
 from picsom.storage.pictures import Pictures
 
 UNLISTED_ROWS = 5_000
-"""Up to this many new rows are listed in memory on opening, so that adding one does not rewrite the listing."""
+"""So many new rows are listed in memory on opening, so that adding one does not rewrite the listing."""
 
 
 def keys(store: ArrayStore) -> list[SpaceKey]:
