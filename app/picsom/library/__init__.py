@@ -9,6 +9,7 @@ from picsom.library.library import Library, Status
 from picsom.library.listing import Page
 from picsom.library.maps import Cell, MapInfo, Placed, Window
 from picsom.library.query_types import Example, Mark, Method, Query, QueryOptions, Result, Round, StandingMark
+from picsom.library.sandbox import Sandbox
 from picsom.library.upkeep import IndexReport, Plan
 from picsom.relevance.evidence import Box, Objects, Remaining
 from picsom.storage.images import Filter, Order
@@ -40,6 +41,7 @@ __all__ = [
     "Remaining",
     "Result",
     "Round",
+    "Sandbox",
     "Segment",
     "StandingMark",
     "Status",

@@ -1,5 +1,6 @@
 """The one interface of PicSOM. The web pages and the command line use nothing else."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
@@ -16,6 +17,7 @@ from picsom.library.keywords import Keywords
 from picsom.library.maps import Maps
 from picsom.library.queries import Queries
 from picsom.library.query_types import Example
+from picsom.library.sandbox import Sandbox, sandbox_of
 from picsom.library.upkeep import IndexReport, Plan, Upkeep
 from picsom.library.watching import Finished, Watcher
 from picsom.relevance.evidence import WORDS, Box
@@ -134,6 +136,10 @@ class Library:
     ) -> None:
         """Carry out a plan in a thread, then follow changes in the folders. ``status`` tells how it goes."""
         self._watcher.request(plan, report, finished)
+
+    def sandbox(self) -> AbstractContextManager[Sandbox]:
+        """The same pictures without keywords or queries. Nothing done there reaches this library."""
+        return sandbox_of(self._archive)
 
     def backup(self, file: Path | str) -> None:
         """Write all that cannot be computed again into one new SQLite file, whichever database is in use."""

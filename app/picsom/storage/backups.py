@@ -1,19 +1,20 @@
 """Copy the whole catalogue to and from one SQLite file, whichever database holds it."""
 
 import shutil
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from picsom.errors import ConflictError, InputError, StorageError
 from picsom.storage.catalogue import CHUNK, Catalogue
-from picsom.storage.tables import facts, folders, images, keywords, metadata
+from picsom.storage.tables import facts, files, folders, images, keywords, metadata
 
 
-def _copy(source: Connection, target: Connection) -> None:
-    for table in metadata.sorted_tables:
+def _copy_tables(source: Connection, target: Connection, tables: Iterable[Table]) -> None:
+    for table in tables:
         # A keyword may have been merged into a later one, so those links are made last.
         columns = [column for column in table.c if column is not keywords.c.merged_into]
         for rows in (
@@ -23,8 +24,18 @@ def _copy(source: Connection, target: Connection) -> None:
         if target.dialect.name == "postgresql" and (counter := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, counter.name)
             target.execute(select(func.setval(sequence, func.max(counter))))
+
+
+def _copy(source: Connection, target: Connection) -> None:
+    _copy_tables(source, target, metadata.sorted_tables)
     for row in source.execute(select(keywords).where(keywords.c.merged_into.is_not(None))):
         target.execute(update(keywords).where(keywords.c.id == row.id).values(merged_into=row.merged_into))
+
+
+def copy_pictures(catalogue: Catalogue, empty: Catalogue) -> None:
+    """Copy what is known of the files, and nothing that the user has said about them."""
+    with catalogue.frozen() as source, empty.writing() as target:
+        _copy_tables(source, target, (facts, folders, images, files))
 
 
 def write(catalogue: Catalogue, file: Path) -> None:
