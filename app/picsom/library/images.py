@@ -154,9 +154,13 @@ class Images:
         """A grey PNG whose values are the leaves' numbers."""
         return geometry.grey_png(self.segmentation(image).labels)
 
-    def mask(self, image: str, node: int) -> bytes:
-        """A grey PNG: 255 inside the segment."""
-        return geometry.mask_png(geometry.node_mask(self.segmentation(image), node))
+    def mask(self, image: str, *nodes: int) -> bytes:
+        """A grey PNG: 255 inside any of the segments."""
+        tree = self.segmentation(image)
+        inside = np.zeros(tree.labels.shape, bool)
+        for node in nodes:
+            inside |= geometry.node_mask(tree, node)
+        return geometry.mask_png(inside)
 
     def cutout(self, image: str, node: int) -> bytes:
         """A small PNG of one segment, transparent around it."""

@@ -93,11 +93,26 @@ class Queries:
             entries = mark_log.from_marks(db, view, marks, queries.round_count(db, query))
             queries.add_marks(db, query, [entry._asdict() for entry in entries])
 
-    def next_round(
-        self, query: str, marks: Sequence[Mark] = (), *, after: int | None = None, doubtful: bool = False
-    ) -> Round:
-        """Store the marks and rank again. Pictures left unmarked teach nothing, and are not shown again.
+    def add_examples(self, query: str, examples: Sequence[Example]) -> None:
+        """They count from the next round on."""
+        view = self._archive.view()
+        with self._catalogue.writing() as db:
+            queries.find(db, query)
+            entries = mark_log.from_examples(db, view, examples)
+            queries.add_marks(db, query, [entry._asdict() for entry in entries])
 
+    def next_round(
+        self,
+        query: str,
+        marks: Sequence[Mark] = (),
+        *,
+        after: int | None = None,
+        doubtful: bool = False,
+        reject_rest: bool = False,
+    ) -> Round:
+        """Store the marks and rank again. Pictures left unmarked are not shown again.
+
+        They teach nothing, unless ``reject_rest`` marks those of the current round not relevant.
         ``after`` is the round that the caller has on show. If the query is past it, as after a
         double submit, the marks are stored and the answer is the round that is current.
         """
@@ -106,6 +121,8 @@ class Queries:
             with self._catalogue.reading() as db:
                 question = _next_question(db, query)
                 entries = mark_log.from_marks(db, view, marks, question.number - 1)
+                if reject_rest:
+                    entries += _rejections(db, question, entries)
             if after is not None and after != question.number - 1:
                 self.mark(query, marks)
                 return self.round(query)
@@ -219,6 +236,14 @@ def _next_question(db: Connection, query: str) -> Question:
     options = OPTIONS.validate_python(queries.find(db, query).options)
     shown, marks = queries.shown(db, query), mark_log.standing(mark_log.read_log(db, query))
     return Question(query, len(shown) + 1, options, marks, list(chain.from_iterable(shown)))
+
+
+def _rejections(db: Connection, question: Question, entries: Sequence[Entry]) -> list[Entry]:
+    """A no for each picture of the current round on which nothing has been said."""
+    said = mark_log.standing([*question.marks, *entries])
+    settled = {mark.image for mark in said if mark.relevant or mark.is_whole_image}
+    rest = [number for number in queries.shown(db, question.query)[-1] if number not in settled]
+    return [Entry(question.number - 1, number, None, False) for number in rest]
 
 
 def _store(db: Connection, query: str, entries: Sequence[Entry], answer: Round, shown: Sequence[int]) -> None:
