@@ -50,6 +50,10 @@ def space_of(vectors, used, hashes, recipe):
     som = TreeSom.train(reduced[used], depth=depth_for(used.sum()))
     units = som.units(reduced)
     postings = Postings((Listing.of(units, used, hashes, som.grids[-1].size),), used.shape[1])
+    units = np.pad(units, ((0, 0), (0, used.shape[1] - 1)))
+    for row, count in enumerate(used.sum(1)):
+        composites = vectors[row, :count].cumsum(0)[1:] / np.arange(2, count + 1)[:, None]
+        units[row, count : 2 * count - 1] = som.units(reduction.apply(composites))
     return Space(reduction, som, reduction.encode(reduced), units, postings)
 
 

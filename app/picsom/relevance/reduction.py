@@ -10,6 +10,10 @@ CODE_RANGE = 127
 SPREADS_IN_RANGE = 5.0
 
 
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(1e-9)[..., None]
+
+
 @dataclass(frozen=True)
 class Recipe:
     dimensions: int = 64
@@ -47,15 +51,15 @@ class Reduction:
         return cls(mean, basis, steps, recipe.unit_length)
 
     def apply(self, vectors: Floats) -> Floats:
-        reduced = (vectors - self.mean) @ self.basis
-        if self.unit_length:
-            reduced /= np.linalg.norm(reduced, axis=-1, keepdims=True).clip(1e-9)
-        return reduced
+        return self.rescale((vectors - self.mean) @ self.basis)
+
+    def rescale(self, reduced: Floats) -> Floats:
+        """Bring a mean of reduced vectors back to unit length, if the space's vectors have it."""
+        return unit(reduced) if self.unit_length else reduced
 
     def direction(self, vector: Floats) -> Floats:
         """The unit direction along which reduced vectors' products with an unreduced ``vector`` grow."""
-        direction = vector @ self.basis / (self.basis**2).sum(0)
-        return direction / np.linalg.norm(direction).clip(1e-9)
+        return unit(vector @ self.basis / (self.basis**2).sum(0))
 
     def encode(self, reduced: Floats) -> Ints:
         return np.rint(reduced / self.steps).clip(-CODE_RANGE, CODE_RANGE).astype(np.int8)

@@ -1,0 +1,60 @@
+"""Pictures side by side as arrays, whether they are rows of the library, parts of them or uploads."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from picsom.arrays import Floats, Ints
+from picsom.relevance.evidence import Region
+from picsom.relevance.index import Index, SpaceKey
+
+
+@dataclass(frozen=True)
+class Lineup:
+    vectors: dict[SpaceKey, Floats]
+    """(pictures, slots, dimensions). Spare slots repeat the first, so that they change no maximum."""
+    areas: Floats
+    """(pictures, leaves); zero in spare slots."""
+
+    def __len__(self) -> int:
+        return len(self.areas)
+
+    def __getitem__(self, places: Ints) -> "Lineup":
+        return Lineup({key: vectors[places] for key, vectors in self.vectors.items()}, self.areas[places])
+
+    @classmethod
+    def of_rows(cls, index: Index, keys: Iterable[SpaceKey], rows: Ints) -> "Lineup":
+        is_leaf = index.is_leaf(rows)
+        places, slots = np.nonzero(~is_leaf)
+        vectors = {key: index.spaces[key].vectors(rows) for key in keys}
+        for key, leaves in vectors.items():
+            if key.kind == "segments":
+                leaves[places, slots] = leaves[places, 0]
+        return cls(vectors, np.where(is_leaf, index.areas[rows, : index.leaves], 0).astype(np.float32))
+
+    @classmethod
+    def of_region(cls, index: Index, keys: Iterable[SpaceKey], region: Region) -> "Lineup":
+        """A part of a picture has as its first leaf the part as a whole, then the leaves that lie in it."""
+        areas, mix = region.picture.areas, np.eye(len(region.picture.areas), dtype=np.float32)
+        if region.cover is not None:
+            pooled = region.cover**2 * np.sqrt(areas) + 1e-12
+            inside = np.flatnonzero(region.cover >= 0.5)[: index.leaves - 1]
+            mix = np.vstack([pooled / pooled.sum(), mix[inside]]).astype(np.float32)
+            areas = np.r_[region.cover @ areas + 1e-6, areas[inside]]
+        spare = index.leaves - len(mix)
+        mix = np.vstack([mix, mix[:1].repeat(spare, 0)])
+        whole = (region.crop if CROP else None) or region.picture
+        vectors = {
+            key: whole.vectors[key]
+            if key.kind == "images"
+            else index.spaces[key].reduction.rescale(mix @ region.picture.vectors[key])
+            for key in keys
+        }
+        return cls({key: v[None] for key, v in vectors.items()}, np.pad(areas, (0, spare)).astype(np.float32)[None])
+
+    @classmethod
+    def joined(cls, lineups: Sequence["Lineup"]) -> "Lineup":
+        vectors = {key: np.concatenate([one.vectors[key] for one in lineups]) for key in lineups[0].vectors}
+        return cls(vectors, np.concatenate([one.areas for one in lineups]))
+CROP = False
