@@ -13,10 +13,8 @@ export function link(path, parameters = {}) {
 export const parameter = (name) => new URLSearchParams(location.search).get(name);
 export const parameters = (name) => new URLSearchParams(location.search).getAll(name);
 
-export function setParameters(changes, { step = false } = {}) {
+export function setParameters(changes) {
   const names = [...new URLSearchParams(location.search).keys()];
   const kept = Object.fromEntries(names.map((name) => [name, parameters(name)]));
-  const address = link(location.pathname, { ...kept, ...changes });
-  if (step) history.pushState({}, "", address);
-  else history.replaceState(history.state, "", address);
+  history.replaceState(history.state, "", link(location.pathname, { ...kept, ...changes }));
 }

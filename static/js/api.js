@@ -7,7 +7,9 @@ export class Refusal extends Error {}
 
 export const url = (path, parameters) => link(`api/v1/${path}`, parameters);
 export const thumbnailUrl = (image) => url(`images/${image}/thumbnail`);
+export const uploadUrl = (upload) => url(`uploads/${upload}`);
 export const segmentUrl = (image, node) => url(`images/${image}/segments/${node}/mask`);
+export const cutoutUrl = (image, node) => url(`images/${image}/segments/${node}/cutout`);
 
 async function call(address, options) {
   const response = await fetch(address, options).catch(() => {
@@ -40,7 +42,19 @@ export function send(method, path, body) {
 export const post = (path, body) => send("POST", path, body);
 export const written = () => lastWrite;
 
-/** A list's pages, in the form that a grid asks for them. */
-export const pagesOf = (path, parameters) => (offset, limit) => get(path, { ...parameters, offset, limit });
+/** A list's pages, in the form that a grid asks for them: each item names its `image`. */
+export const pagesOf = (path, parameters) => async (offset, limit) => {
+  const { total, items } = await get(path, { ...parameters, offset, limit });
+  return { total, items: items.map((item) => ({ image: item.id, ...item })) };
+};
+
+/** All of a list. */
+export async function everything(path, parameters) {
+  const items = [];
+  for (let page; !page || (page.items.length && items.length < page.total); items.push(...page.items)) {
+    page = await get(path, { ...parameters, offset: items.length, limit: 1000 });
+  }
+  return items;
+}
 
 addEventListener("beforeunload", (event) => unsent && event.preventDefault());

@@ -2,6 +2,7 @@
 
 import { $, element } from "./dom.js";
 
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const NAMES = { ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
 
 const scope = () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
@@ -13,6 +14,7 @@ const isTyping = (node) => node.matches("select, input:not([type=checkbox], [typ
 export function pressed(event) {
   if (event.ctrlKey || event.metaKey) return event.key === "z" ? "Z" : null;
   if (event.altKey) return null;
+  if (event.key === "=") return "+";
   return event.key.length === 1 ? event.key.toUpperCase() : event.key;
 }
 

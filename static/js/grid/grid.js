@@ -15,6 +15,7 @@ let grids = 0;
  *   markOf(item)    true, false, or nothing for an unmarked picture
  *   layers(item)    elements to lay over the thumbnail
  *   source(item)    the picture's address, if it is not the thumbnail
+ *   aspect          one shape for all tiles, instead of the pictures' own
  *   rowHeight       in pixels; without it, the pictures are made to fill the grid
  */
 export class Grid {
@@ -74,9 +75,9 @@ export class Grid {
     else this.node.removeAttribute("aria-activedescendant");
   }
 
-  /** Make the tiles of some pictures anew, as when their overlays have changed. */
+  /** Make the tiles of some pictures, or of all, anew, as when their overlays have changed. */
   redraw(images) {
-    for (const [index, { item }] of this.tiles) if (images.includes(item.image)) this.#drop(index);
+    for (const [index, { item }] of this.tiles) if (images?.includes(item.image) ?? true) this.#drop(index);
     this.#draw();
   }
 
@@ -118,7 +119,7 @@ export class Grid {
 
   /** A block's layout, once its items have arrived. Its true height then replaces the guess. */
   #layout(block) {
-    const aspects = this.listing.block(block)?.map(aspectOf);
+    const aspects = this.listing.block(block)?.map((item) => this.#options.aspect ?? aspectOf(item));
     if (!aspects?.length) return undefined;
     if (!this.#layouts.has(block)) {
       const width = this.sheet.clientWidth;

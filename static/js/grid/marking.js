@@ -56,7 +56,7 @@ function sweep(grid, down, onSwept) {
 
 /**
  * The marker has markOf(item), mark(items, true | false | null) and open(index).
- * A plain click says yes, and a right click says no; either takes its own mark back.
+ * A plain click says yes (or opens, if it has clickOpens), and a right click says no; either takes its own mark back.
  */
 export function enableMarking(grid, marker) {
   let dragged = false;
@@ -68,7 +68,7 @@ export function enableMarking(grid, marker) {
     if (dragged || Number.isNaN(index)) return;
     const from = event.shiftKey ? grid.current : index;
     grid.current = index;
-    if (event.target.matches(".open")) marker.open(index);
+    if (event.target.matches(".open") || (marker.clickOpens && mark && !event.shiftKey)) marker.open(index);
     else toggle(await grid.listing.between(from, index), mark);
   }
 

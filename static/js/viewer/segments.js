@@ -1,22 +1,35 @@
 // A picture's segments: which lies under a point, their outlines and masks, and their hierarchy.
 
+import { everything, url } from "../api.js";
+
+function pixelsOf(picture, width, height) {
+  const context = new OffscreenCanvas(width, height).getContext("2d");
+  context.drawImage(picture, 0, 0, width, height);
+  return context.getImageData(0, 0, width, height).data;
+}
+
 export class Segments {
-  /** With n leaves, nodes 0 to n − 1 are the leaves, and node n + k joins the two in merges[k]. */
-  constructor({ width, height, labels, merges, areas }) {
-    Object.assign(this, { width, height, merges, areas, leaves: merges.length + 1, root: 2 * merges.length });
-    this.labels = Uint8Array.from(atob(labels), (letter) => letter.charCodeAt(0));
+  /** The nodes are the leaves, then the composites; the last is the whole picture. */
+  constructor(nodes, labelMap) {
+    const { width, height } = labelMap;
+    Object.assign(this, { nodes, width, height, root: nodes.length - 1 });
+    this.labels = pixelsOf(labelMap, width, height).filter((_, byte) => byte % 4 === 0);
   }
 
+  static async of(image) {
+    const nodes = await everything(`images/${image}/segments`);
+    const labelMap = Object.assign(new Image(), { src: url(`images/${image}/labels`) });
+    await labelMap.decode();
+    return new Segments(nodes, labelMap);
+  }
+
+  /** The larger one first. */
   children(node) {
-    return this.merges[node - this.leaves] ?? [];
+    return this.nodes[node].children.toSorted((one, other) => this.nodes[other].area - this.nodes[one].area);
   }
 
   parent(node) {
-    return node === this.root ? node : this.leaves + this.merges.findIndex((pair) => pair.includes(node));
-  }
-
-  leavesOf(node) {
-    return node < this.leaves ? [node] : this.children(node).flatMap((child) => this.leavesOf(child));
+    return this.nodes.find(({ children }) => children.includes(node))?.node ?? this.root;
   }
 
   /** The leaf at a point given in fractions, or null outside the picture. */
@@ -27,7 +40,7 @@ export class Segments {
 
   /** Paint a node white on black. */
   paint(canvas, node) {
-    const inside = new Set(this.leavesOf(node));
+    const inside = new Set(this.nodes[node].leaves);
     const mask = new ImageData(this.width, this.height);
     this.labels.forEach((leaf, pixel) => mask.data.set(inside.has(leaf) ? [255, 255, 255, 255] : [0, 0, 0, 255], 4 * pixel));
     Object.assign(canvas, { width: this.width, height: this.height }).getContext("2d").putImageData(mask, 0, 0);
@@ -52,14 +65,13 @@ export class Segments {
 
   /** A function from a node to its mean colour in the picture. */
   colours(picture) {
-    const context = new OffscreenCanvas(this.width, this.height).getContext("2d");
-    context.drawImage(picture, 0, 0, this.width, this.height);
-    const { data } = context.getImageData(0, 0, this.width, this.height);
-    const sums = Array.from({ length: this.leaves }, () => [0, 0, 0]);
+    const data = pixelsOf(picture, this.width, this.height);
+    const sums = this.nodes.map(() => [0, 0, 0]);
     this.labels.forEach((leaf, pixel) => sums[leaf].forEach((_, band) => (sums[leaf][band] += data[4 * pixel + band])));
     return (node) => {
-      const total = (band) => this.leavesOf(node).reduce((sum, leaf) => sum + sums[leaf][band], 0);
-      return `rgb(${[0, 1, 2].map((band) => total(band) / (this.areas[node] * this.labels.length)).join(" ")})`;
+      const { leaves, area } = this.nodes[node];
+      const total = (band) => leaves.reduce((sum, leaf) => sum + sums[leaf][band], 0);
+      return `rgb(${[0, 1, 2].map((band) => total(band) / (area * this.labels.length)).join(" ")})`;
     };
   }
 }

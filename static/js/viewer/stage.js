@@ -1,13 +1,13 @@
 // The large picture: zooming, drawing a box on it and picking a segment of it.
 
 import { $, clamp, isPressed, place, placeBox } from "../dom.js";
+import { ARROWS } from "../keys.js";
 import { Zoom } from "../zooming.js";
 import { segmentTree } from "./tree.js";
 
 const SMALLEST_BOX = 0.01;
 const BOX_STEP = 0.025;
 const PAN_PIXELS = 80;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** The chosen part of the picture: {}, {box} or {node}. */
 export let region = {};

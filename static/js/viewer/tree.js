@@ -12,8 +12,8 @@ export function segmentTree(segments, colourOf, { onPoint, onPick }) {
       pointerenter: () => onPoint(node), focus: () => onPoint(node),
       pointerleave: () => onPoint(null), blur: () => onPoint(null),
     }, swatch, node === segments.root ? "Whole picture" : `Segment ${node}`,
-    element("span", { class: "count" }, percent(segments.areas[node])));
-    const children = segments.children(node).toSorted((a, b) => segments.areas[b] - segments.areas[a]);
+    element("span", { class: "count" }, percent(segments.nodes[node].area)));
+    const children = segments.children(node);
     return element("li", {}, button, children.length > 0 && element("ul", {}, ...children.map(branch)));
   }
   return branch(segments.root);

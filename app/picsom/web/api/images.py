@@ -1,10 +1,12 @@
 """Pictures and their segments."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 
 from picsom.library import ImageInfo, Order, Page, Segment
 from picsom.library.listing import page_of
-from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Narrow, Number, OpenLibrary
+from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Narrow, Nodes, Number, OpenLibrary
 from picsom.web.api.pictures import Jpeg, Png
 
 router = APIRouter(prefix="/images", tags=["Images"])
@@ -57,6 +59,12 @@ def get_label_map(library: OpenLibrary, image: str) -> Png:
 def get_segment_mask(library: OpenLibrary, image: str, node: Number) -> Png:
     """A grey picture: 128 or more inside the segment."""
     return Png(library.images.mask(image, node))
+
+
+@router.get("/{image}/mask", response_class=Png)
+def get_joint_mask(library: OpenLibrary, image: str, nodes: Annotated[Nodes, Query()] = ()) -> Png:
+    """The mask of several segments together."""
+    return Png(library.images.mask(image, *nodes))
 
 
 @router.get("/{image}/segments/{node}/cutout", response_class=Png)

@@ -12,10 +12,12 @@ from picsom.limits import MAX_LIST_ITEMS
 
 MAX_TEXT_LENGTH = 4096
 MAX_FILTER_KEYWORDS = 50
+MAX_NODES = 256
 
 # Both are what every database can hold.
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, lt=2**31)]
+Nodes = Annotated[tuple[Number, ...], Field(max_length=MAX_NODES)]
 
 Limit = Annotated[int, Query(ge=0, le=MAX_LIST_ITEMS)]
 DEFAULT_LIMIT = 100

@@ -9,6 +9,7 @@ from picsom.web.api.pictures import Jpeg
 from picsom.web.api.query_models import (
     Acceptance,
     Answer,
+    Examples,
     Feedback,
     Marks,
     NewQuery,
@@ -33,7 +34,9 @@ def start_query(library: OpenLibrary, response: Response, body: NewQuery | None 
 def next_round(library: OpenLibrary, query: str, body: Feedback) -> Answer:
     """Store the marks and rank again. No result has been shown before."""
     return Answer.of(
-        library.queries.next_round(query, body.as_marks(), after=body.after, doubtful=body.doubtful)
+        library.queries.next_round(
+            query, body.as_marks(), after=body.after, doubtful=body.doubtful, reject_rest=body.reject_rest
+        )
     )
 
 
@@ -53,6 +56,12 @@ def undo_round(library: OpenLibrary, query: str, number: Number) -> Answer:
 def store_marks(library: OpenLibrary, query: str, body: Marks) -> None:
     """Store marks without ranking again. A `relevant` of null takes a mark back."""
     library.queries.mark(query, body.as_marks())
+
+
+@router.post("/queries/{query}/examples", status_code=204)
+def add_examples(library: OpenLibrary, query: str, body: Examples) -> None:
+    """They count from the next round on."""
+    library.queries.add_examples(query, body.examples)
 
 
 @router.get("/queries/{query}/found")

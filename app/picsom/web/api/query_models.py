@@ -32,8 +32,11 @@ class Options(Body):
         return QueryOptions(**given | {"filter": self.filter.as_filter()})
 
 
-class NewQuery(Options):
+class Examples(Body):
     examples: list[Example] = Field([], max_length=MAX_EXAMPLES)
+
+
+class NewQuery(Options, Examples):
     name: Text | None = None
 
 
@@ -58,6 +61,7 @@ class Marks(Body):
 class Feedback(Marks):
     after: Number | None = Field(None, description="The round on show. With it, a repeat skips no round.")
     doubtful: bool = Field(False, description="Ask about the most doubtful images instead of the best.")
+    reject_rest: bool = Field(False, description="Count this round's unmarked results as not relevant.")
 
 
 class Acceptance(Body):

@@ -1,0 +1,16 @@
+// What a page says while it has no pictures to show.
+
+import { $, element } from "./dom.js";
+import { progressText } from "./status.js";
+
+/** With no title, clears the message. */
+export function showEmpty(title, ...advice) {
+  $("empty").replaceChildren(...(title ? [element("h2", {}, title), element("p", {}, ...advice)] : []));
+}
+
+/** Why the library cannot be searched yet, as the arguments of showEmpty. */
+export function whyNotReady({ progress, error }) {
+  if (error) return ["Indexing has stopped", error];
+  if (progress) return ["Getting your pictures ready", `${progressText(progress)}. The first ones appear here long before the end.`];
+  return ["No pictures yet", "Point PicSOM at a folder: ", element("code", {}, "picsom index FOLDER"), ". This page fills by itself."];
+}

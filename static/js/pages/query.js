@@ -1,0 +1,189 @@
+// One query: mark a round, take the next, and finish with a keyword or an export.
+
+import { parameter } from "../address.js";
+import { get, post, segmentUrl, send, written } from "../api.js";
+import { askText, confirmed } from "../asking.js";
+import { $, isPressed } from "../dom.js";
+import { showEmpty } from "../empty.js";
+import { exportSelection } from "../exporting.js";
+import { Grid } from "../grid/grid.js";
+import { enableMarking } from "../grid/marking.js";
+import { showFilter } from "../narrowing.js";
+import { Marks } from "../query/marks.js";
+import { drawExamples, drawProgress, drawWeights } from "../query/panel.js";
+import { showResults } from "../query/results.js";
+import { addKeyword } from "../tagging.js";
+import { toast } from "../toast.js";
+import { undo, undoable, undoOtherwise } from "../undo.js";
+import { openViewer, takeUploads } from "../viewer/viewer.js";
+import { countView, currentView, onView, setView } from "../views.js";
+import { number, pictures } from "../wording.js";
+
+const id = parameter("id");
+const path = `queries/${encodeURIComponent(id)}`;
+const grid = new Grid($("grid"));
+const marks = new Marks(id);
+const otherTabs = new BroadcastChannel(path);
+let query;
+let ranking = false;
+
+const imagesOf = (items) => items.flatMap(({ image, duplicates = [] }) => [image, ...duplicates]);
+const inRound = (mark) => imagesOf(query.current.results).filter((image) => marks.markOf({ image }) === mark);
+
+function drawMarks() {
+  grid.refresh();
+  drawProgress(query, marks.found.length, inRound(true).length);
+  countView("round", query.current.number);
+  countView("found", number(marks.found.length));
+  $("unmarked-count").textContent = `The ${number(inRound(null).length)} unmarked`;
+  $("instruction").textContent = query.current.kind === "doubtful"
+    ? "These could go either way. Click those that match."
+    : "Click the pictures that match.";
+}
+
+async function show() {
+  await showResults(grid, query, marks);
+  drawMarks();
+  drawWeights(query);
+  if (!document.querySelector("dialog[open], input:focus, select:focus")) $("grid").focus({ preventScroll: true });
+}
+
+/** Take the server's word for everything, as another tab may have changed it. */
+async function reload() {
+  const { revision } = marks;
+  await written();
+  const [before, loaded] = [query, await get(path)];
+  if (revision !== marks.revision) return reload();
+  query = loaded;
+  marks.load(query.marks);
+  document.title = `${query.name} · PicSOM`;
+  $("name").textContent = query.name;
+  for (const field of $("options").elements) field[field.type === "checkbox" ? "checked" : "value"] = query.options[field.name];
+  showFilter(query.options.filter, (filter) => changeOptions({ filter }));
+  drawExamples(query);
+  return JSON.stringify(before?.current.results) === JSON.stringify(query.current.results) ? drawMarks() : show();
+}
+
+async function changed(writing) {
+  await writing;
+  otherTabs.postMessage("changed");
+  await reload();
+}
+
+async function mark(items, relevant, part) {
+  const images = part ? [items[0].image] : imagesOf(items);
+  const { stored, takeBack } = marks.set(images, relevant, part);
+  undoable(() => changed(takeBack()).then(() => grid.redraw(images)));
+  drawMarks();
+  // A mark that the server did not take must not stay on show.
+  await stored.catch((error) => {
+    marks.load(query.marks);
+    drawMarks();
+    reload().catch(() => {});
+    throw error;
+  });
+  otherTabs.postMessage("changed");
+  if (part) await reload().then(() => grid.redraw(images));
+}
+
+function undoRound(round = query.current.number) {
+  setView("round");
+  return changed(send("DELETE", `${path}/rounds/${round}`)).then(show);
+}
+
+async function nextRound(doubtful) {
+  if (ranking) return;
+  ranking = true;
+  const rejected = $("unmarked").value === "no" ? inRound(null) : [];
+  const body = { after: query.current.number, doubtful, reject_rest: $("unmarked").value === "no" };
+  const answer = await post(`${path}/rounds`, body).finally(() => (ranking = false));
+  undoable(async () => {
+    await undoRound(answer.number);
+    if (rejected.length) await changed(marks.set(rejected, null).stored);
+  });
+  query.found_per_round[query.current.number - 1] = inRound(true).length;
+  marks.assume(rejected, false);
+  query.current = answer;
+  setView("round");
+  await show();
+  otherTabs.postMessage("changed");
+}
+
+async function accept() {
+  const { number: round, results } = await post(`${path}/accept`, { at_least: $("chance").value / 100 });
+  undoable(() => undoRound(round), `Accepted ${pictures(results.length)}.`);
+  setView("round");
+  await changed();
+}
+
+async function changeOptions(changes) {
+  await changed(send("PATCH", path, { options: { ...query.options, ...changes } }));
+  toast("This holds from the next round on.");
+}
+
+async function rename() {
+  const name = await askText("Rename this query", "Name", { action: "Rename", value: query.name });
+  if (name) await changed(send("PATCH", path, { name }));
+}
+
+async function remove() {
+  if (!(await confirmed(`Delete “${query.name}”?`, "Its rounds and marks go. Keywords and pictures stay.", "Delete"))) return;
+  await send("DELETE", path);
+  location.replace("queries");
+}
+
+async function save() {
+  if (!marks.found.length) return toast("Mark some pictures first.");
+  const value = query.options.keyword ?? query.options.words ?? "";
+  const keyword = await askText(`Save ${pictures(marks.found.length)} as a keyword`, "A new keyword, or one to add them to", { value, keywords: true });
+  if (keyword) await addKeyword(keyword, marks.found);
+}
+
+/** After a reload, undoing goes on from the server's record: the latest mark, or else the round. */
+async function undoLatest() {
+  await reload();
+  const latest = query.marks.findLast(({ round, image }) => image && round === query.current.number);
+  if (latest && query.current.kind !== "accepted") await changed(marks.set([latest.image], null).stored);
+  else await undoRound();
+}
+
+const verdict = {
+  question: "Does it match?",
+  partQuestion: "Is this part what you mean?",
+  markOf: marks.markOf,
+  mark,
+  overlay: (item) => isPressed($("show-matches")) && item.node != null && segmentUrl(item.image, item.node),
+};
+
+enableMarking(grid, { markOf: marks.markOf, mark, open: (index) => openViewer(grid, index, verdict) });
+takeUploads("Add to this query", async (example) => {
+  await changed(post(`${path}/examples`, { examples: [example] }));
+  toast("It counts from the next round on.");
+});
+undoOtherwise(undoLatest);
+onView(() => written().then(show));
+
+$("unmarked").value = localStorage.unmarked ?? "no";
+$("unmarked").addEventListener("change", () => (localStorage.unmarked = $("unmarked").value));
+$("next-round").addEventListener("click", () => nextRound(false));
+$("doubtful").addEventListener("click", () => nextRound(true));
+$("mark-all").addEventListener("click", () => mark(query.current.results, inRound(true).length < imagesOf(query.current.results).length || null));
+$("show-matches").addEventListener("click", () => ($("show-matches").ariaPressed = String($("grid").classList.toggle("matches"))));
+$("chance").addEventListener("input", () => ($("chance-shown").textContent = `${$("chance").value}%`));
+$("chance").addEventListener("change", show);
+$("accept").addEventListener("click", accept);
+$("undo").addEventListener("click", undo);
+$("rename").addEventListener("click", rename);
+$("delete").addEventListener("click", remove);
+$("save")?.addEventListener("click", save);
+$("export-found").addEventListener("click", () => exportSelection(`Export ${pictures(marks.found.length)}`, { query: id }));
+$("explain").addEventListener("toggle", () => drawWeights(query));
+$("options").addEventListener("change", ({ target }) =>
+  changeOptions({ [target.name]: target.type === "checkbox" ? target.checked : target.value }));
+otherTabs.addEventListener("message", reload);
+addEventListener("pageshow", (event) => event.persisted && reload());
+
+reload().catch((error) => {
+  showEmpty("This query cannot be opened", error.message);
+  document.querySelectorAll("main .bar, main .side").forEach((part) => (part.hidden = true));
+});

@@ -1,0 +1,19 @@
+// Every way to start a query ends here.
+
+import { link } from "./address.js";
+import { post } from "./api.js";
+import { filterInAddress } from "./narrowing.js";
+
+let starting = false;
+
+/** Go to a new query, which is narrowed like the page that it starts from. */
+export async function startQuery(body) {
+  if (starting) return;
+  starting = true;
+  try {
+    const { id } = await post("queries", { filter: filterInAddress(), ...body });
+    location.assign(link("query", { id }));
+  } finally {
+    starting = false;
+  }
+}

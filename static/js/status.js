@@ -1,0 +1,49 @@
+// What the library is doing, asked again and again, and shown at the top of every page.
+
+import { get } from "./api.js";
+import { $ } from "./dom.js";
+import { duration, number, plural } from "./wording.js";
+
+const BUSY_MS = 1000;
+const IDLE_MS = 8000;
+const listeners = [];
+let latest;
+let timer;
+
+/** Call a function with the library's status now, and whenever it changes. */
+export function onStatus(listener) {
+  listeners.push(listener);
+  if (latest) listener(latest);
+}
+
+export const currentStatus = () => latest ?? get("status");
+
+export function progressText({ stage, done, total, seconds_left: seconds }) {
+  const parts = [stage, total ? `${number(done)} of ${number(total)}` : done && number(done), seconds && `${duration(seconds)} left`];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function news({ progress, error, offline, problems, read_only: readOnly }) {
+  if (progress) return progressText(progress);
+  if (error) return "Indexing has stopped";
+  if (offline.length) return `${plural(offline.length, "folder")} offline`;
+  if (problems) return `${plural(problems, "file")} not read`;
+  return readOnly ? "Read-only" : "";
+}
+
+function show(status) {
+  const { done, total } = status.progress ?? {};
+  Object.assign($("progress"), { hidden: !total, max: total || 1, value: done ?? 0 });
+  Object.assign($("activity"), { hidden: !news(status), textContent: news(status) });
+  $("start").words.placeholder = status.words ? "Describe it, or name a keyword" : "Find a keyword";
+}
+
+export async function followStatus() {
+  // While the server restarts there is no answer, and the last one stands.
+  const status = await get("status").catch(() => latest);
+  clearTimeout(timer);
+  timer = setTimeout(followStatus, status?.progress || !status?.ready ? BUSY_MS : IDLE_MS);
+  if (JSON.stringify(status) === JSON.stringify(latest)) return;
+  latest = status;
+  [show, ...listeners].forEach((listener) => listener(status));
+}
