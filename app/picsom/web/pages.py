@@ -7,6 +7,8 @@ from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 from starlette.types import Scope
 
+from picsom.library import FEW_IMAGES
+from picsom.limits import MAX_EXAMPLES
 from picsom.resources import resource
 from picsom.web.api.parameters import OpenLibrary
 
@@ -24,6 +26,7 @@ PAGES = {
 
 router = APIRouter(include_in_schema=False)
 templates = Jinja2Templates(resource("templates"))
+templates.env.globals.update(few_images=FEW_IMAGES, most_examples=MAX_EXAMPLES)
 
 
 def _page(name: str) -> Callable[[Request, OpenLibrary], Awaitable[Response]]:

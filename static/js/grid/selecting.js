@@ -4,7 +4,7 @@ import { startQuery } from "../starting.js";
 import { openViewer } from "../viewer/viewer.js";
 import { enableMarking } from "./marking.js";
 
-const MOST_EXAMPLES = 100;
+const MOST_EXAMPLES = Number(document.body.dataset.mostExamples);
 
 export class Selection {
   #items = new Map();

@@ -20,7 +20,7 @@ import { openViewer } from "../viewer/viewer.js";
 import { countView, currentView, onView } from "../views.js";
 import { number, percent, pictures } from "../wording.js";
 
-const FEW_PICTURES = 5;
+const FEW_PICTURES = Number(document.body.dataset.fewImages);
 const SLOW_MS = 300;
 
 const keyword = parameter("name") ?? "";

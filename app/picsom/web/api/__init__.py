@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from picsom.web.api import exports, folders, images, keywords, maps, queries
+from picsom.web.api import exports, focus, folders, images, keywords, maps, queries
 from picsom.web.refusals import Refusal
 
 router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Refusal, "description": "Refused"}})
-for subject in (folders, images, queries, keywords, maps, exports):
+for subject in (folders, images, queries, keywords, focus, maps, exports):
     router.include_router(subject.router)
