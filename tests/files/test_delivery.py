@@ -6,8 +6,13 @@ import zipfile
 import pytest
 
 from picsom.errors import ConflictError, StorageError
-from picsom.files.delivery import Member, Names, stream_zip, write_file, write_folder
+from picsom.files.delivery import Member, Names, export_file, stream_zip, write_folder
 from picsom.limits import MEGABYTE
+
+
+def write_file(chunks, path):
+    with export_file(path) as file:
+        file.writelines(chunks)
 
 
 def test_a_zip_is_streamed_in_small_pieces(tmp_path):
@@ -21,8 +26,8 @@ def test_a_zip_is_streamed_in_small_pieces(tmp_path):
 
 def test_names_never_collide():
     names = Names()
-    claimed = [names.claim(name) for name in ("a.jpg", "A.png", "a (2).jpg", "x/a.jpg", "..\\a.jpg")]
-    assert claimed == ["a.jpg", "A (2).png", "a (2) (2).jpg", "x/a.jpg", ".._a.jpg"]
+    claimed = [names.claim(name) for name in ("a.jpg", "A.JPG", "a (2).jpg", "a.nef", "..\\a.jpg")]
+    assert claimed == ["a.jpg", "A (2).JPG", "a (2) (2).jpg", "a.nef", ".._a.jpg"]
 
 
 def test_a_folder_with_files_in_it_is_refused(tmp_path):

@@ -5,11 +5,11 @@ import os
 import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from picsom.errors import ConflictError, StorageError
 from picsom.files.formats import SIDECAR_SUFFIXES, is_picture_name
@@ -29,15 +29,14 @@ class Names:
         self._taken: set[str] = set()
 
     def claim(self, wanted: str) -> str:
-        """Names differ before their suffix, so that a.jpg and a.png each have their own mask."""
         # Windows reads a backslash as a separator, which could lead out of the target.
-        base, suffix = os.path.splitext(wanted.replace("\\", "_"))
-        stem, copies = base, 1
-        while stem.casefold() in self._taken:
+        name, copies = wanted.replace("\\", "_"), 1
+        stem, suffix = os.path.splitext(name)
+        while name.casefold() in self._taken:
             copies += 1
-            stem = f"{base} ({copies})"
-        self._taken.add(stem.casefold())
-        return stem + suffix
+            name = f"{stem} ({copies}){suffix}"
+        self._taken.add(name.casefold())
+        return name
 
 
 class _Pipe(io.RawIOBase):
@@ -88,22 +87,23 @@ def write_folder(members: Iterable[Member], folder: Path) -> None:
                 shutil.copy2(content, folder / name)
 
 
-def write_file(chunks: Iterable[bytes], path: Path) -> None:
+def export_file(path: Path) -> AbstractContextManager[IO[bytes]]:
     """May replace an earlier export, but never a picture or a sidecar."""
     name = path.resolve().name
     if path.exists() and (is_picture_name(name) or name.endswith(SIDECAR_SUFFIXES) or not path.is_file()):
         raise ConflictError(f"{path} is not an export, and is not written over. Choose another name.")
-    replace_file(chunks, path)
+    return replacing(path)
 
 
-def replace_file(chunks: Iterable[bytes], path: Path) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """After a kill or on a full disk, the path holds the whole old file or the whole new one."""
     path = path.resolve()
     draft = path.with_name(f".picsom-{token_hex(4)}")
     with _naming_failure(path):
         try:
             with draft.open("xb") as file:
-                file.writelines(chunks)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             if path.exists():

@@ -1,0 +1,96 @@
+"""Export pictures, keywords, masks and vectors."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from picsom.cli.options import LibraryOption, open_library
+
+if TYPE_CHECKING:
+    from picsom.library import Exported, ExportFormat, Selection
+
+app = typer.Typer(help="Export pictures, keywords, masks or vectors.", no_args_is_help=True)
+
+_FORMATS: dict["ExportFormat", str] = {
+    "paths": "List the pictures' full paths, one a line.",
+    "csv": "List paths and keywords, in the form that --keywords reads.",
+    "copies": "Copy the original files.",
+    "xmp": "Make XMP sidecars with the keywords, away from the originals.",
+    "masks": "Make a PNG mask of where each keyword is in each picture.",
+    "cutouts": "Cut each keyword out of each picture, as a transparent PNG.",
+    "coco": "Make COCO JSON with each keyword's masks and boxes.",
+}
+
+KeywordsOption = Annotated[
+    list[str] | None,
+    typer.Option("--keyword", metavar="WORD", help="Pictures with it. Repeat for any of several."),
+]
+QueryOption = Annotated[str | None, typer.Option(metavar="ID", help="Pictures that this query has found.")]
+UnderOption = Annotated[
+    str | None, typer.Option(metavar="SUBFOLDER", help="Pictures below this relative path.")
+]
+OutOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="PATH", help="A file; for many files, a new folder or a .zip. Default: standard output."
+    ),
+]
+
+
+def _selection(keywords: list[str] | None, query: str | None, under: str | None) -> "Selection":
+    from picsom.library import Filter, Selection
+
+    return Selection(keywords or (), query, Filter(under=under))
+
+
+def _show(exported: "Exported") -> None:
+    from picsom.cli.terminal import say
+
+    for line in exported.left_out:
+        say(line)
+    say(f"Pictures selected: {exported.pictures:,}; left out: {len(exported.left_out):,}.")
+    if exported.left_out:
+        raise typer.Exit(1)
+
+
+def _add_command(kind: "ExportFormat", summary: str) -> None:
+    @app.command(kind, help=summary)
+    def export(
+        out: OutOption = None,
+        keywords: KeywordsOption = None,
+        query: QueryOption = None,
+        under: UnderOption = None,
+        library: LibraryOption = None,
+    ) -> None:
+        with open_library(library) as opened:
+            if out:
+                return _show(opened.exports.write(kind, out, _selection(keywords, query, under)))
+            download = opened.exports.download(kind, _selection(keywords, query, under))
+            if download.media_type == "application/zip":
+                raise typer.BadParameter("name a new folder or a .zip file.", param_hint="--out")
+            return sys.stdout.buffer.writelines(download.chunks)
+
+
+for _kind, _summary in _FORMATS.items():
+    _add_command(_kind, _summary)
+
+
+@app.command()
+def sidecars(
+    keywords: KeywordsOption = None,
+    query: QueryOption = None,
+    under: UnderOption = None,
+    library: LibraryOption = None,
+) -> None:
+    """Add the keywords to XMP sidecars beside the originals."""
+    with open_library(library) as opened:
+        _show(opened.exports.write_sidecars(_selection(keywords, query, under)))
+
+
+@app.command()
+def vectors(out: Annotated[Path, typer.Option(metavar="FILE.npz")], library: LibraryOption = None) -> None:
+    """Save each picture's path and whole-image vector."""
+    with open_library(library) as opened:
+        _show(opened.exports.write_vectors(out))
