@@ -2,7 +2,7 @@
 
 import typer
 
-from picsom.cli import keywords, search, serve, upkeep
+from picsom.cli import evaluate, export, focus, keywords, search, serve, upkeep
 from picsom.errors import PicsomError
 
 app = typer.Typer(
@@ -16,13 +16,16 @@ app.command()(serve.demo)
 app.command()(serve.serve)
 app.command()(upkeep.index)
 app.command()(search.search)
+app.command()(focus.focus)
 app.command()(keywords.keywords)
+app.add_typer(export.app, name="export")
 app.command()(upkeep.words)
 app.command()(upkeep.status)
 app.command()(upkeep.check)
 app.command()(upkeep.forget)
 app.command()(upkeep.backup)
 app.command()(upkeep.restore)
+app.add_typer(evaluate.app, name="evaluate")
 
 
 def main() -> None:

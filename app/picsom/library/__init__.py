@@ -2,6 +2,8 @@
 
 from picsom.indexing.progress import Progress
 from picsom.library.demo import demo_plan
+from picsom.library.exports import Download, Exported, ExportFormat, Selection
+from picsom.library.focus_types import FEW_IMAGES, Focused, FocusOptions, ScoredSegment, Suggestion, Verdict
 from picsom.library.folders import FolderInfo, Problem, Subfolder
 from picsom.library.images import ImageInfo, Segment
 from picsom.library.keywords import Edit, KeywordInfo, Loaded
@@ -12,14 +14,21 @@ from picsom.library.query_types import Example, Mark, Method, Query, QueryOption
 from picsom.library.sandbox import Sandbox
 from picsom.library.upkeep import IndexReport, Plan
 from picsom.relevance.evidence import Box, Objects, Remaining
+from picsom.relevance.focusing import Surfaces
 from picsom.storage.images import Filter, Order
 
 __all__ = [
+    "FEW_IMAGES",
     "Box",
     "Cell",
+    "Download",
     "Edit",
     "Example",
+    "ExportFormat",
+    "Exported",
     "Filter",
+    "FocusOptions",
+    "Focused",
     "FolderInfo",
     "ImageInfo",
     "IndexReport",
@@ -42,10 +51,15 @@ __all__ = [
     "Result",
     "Round",
     "Sandbox",
+    "ScoredSegment",
     "Segment",
+    "Selection",
     "StandingMark",
     "Status",
     "Subfolder",
+    "Suggestion",
+    "Surfaces",
+    "Verdict",
     "Window",
     "demo_plan",
 ]

@@ -11,6 +11,8 @@ import numpy as np
 from picsom.errors import NotFoundError
 from picsom.indexing.progress import Progress, Report
 from picsom.library.archive import CATALOGUE, Archive
+from picsom.library.exports import Exports
+from picsom.library.focus import Focus
 from picsom.library.folders import Folders
 from picsom.library.images import Images
 from picsom.library.keywords import Keywords
@@ -57,7 +59,9 @@ class Library:
         self.images = Images(self._archive)
         self.keywords = Keywords(self._archive)
         self.queries = Queries(self._archive)
+        self.focus = Focus(self._archive, self.queries)
         self.maps = Maps(self._archive, self.queries)
+        self.exports = Exports(self._archive, self.queries, self.focus.region)
 
     @staticmethod
     def exists(directory: Path) -> bool:

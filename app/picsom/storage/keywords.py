@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, case, delete, func, insert, literal, select, update
+from sqlalchemy import Connection, Row, Select, case, delete, exists, func, insert, literal, select, update
 
 from picsom.errors import NotFoundError
 from picsom.files.keywords import keyword_key
@@ -60,6 +60,21 @@ def members(db: Connection, keyword: int) -> list[int]:
     return list(db.scalars(select(taggings.c.image).where(taggings.c.keyword == keyword, HELD)))
 
 
+def members_without(db: Connection, keyword: int, excluded: int, limit: int) -> list[int]:
+    """The first images that have one keyword and not another."""
+    other = taggings.alias()
+    both = exists().where(
+        other.c.keyword == excluded, other.c.image == taggings.c.image, other.c.state != "removed"
+    )
+    statement = select(taggings.c.image).where(taggings.c.keyword == keyword, HELD, ~both)
+    return list(db.scalars(statement.order_by(taggings.c.image).limit(limit)))
+
+
+def first_in_use(db: Connection, limit: int) -> list[int]:
+    in_use = exists().where(taggings.c.keyword == keywords.c.id, taggings.c.state == "listed")
+    return list(db.scalars(select(keywords.c.id).where(in_use).order_by(keywords.c.key).limit(limit)))
+
+
 def rejections(db: Connection, keyword: int) -> list[int]:
     return list(db.scalars(select(taggings.c.image).where(taggings.c.keyword == keyword, ~HELD)))
 
@@ -90,6 +105,11 @@ def counted(db: Connection) -> Sequence[Row[Any]]:
 def revision(db: Connection) -> int:
     """Grows with each change to any keyword."""
     return db.scalar(select(func.sum(keywords.c.revision))) or 0
+
+
+def revisions(db: Connection, ids: Sequence[int]) -> tuple[tuple[int, int], ...]:
+    statement = select(keywords.c.id, keywords.c.revision).where(keywords.c.id.in_(ids))
+    return tuple((row.id, row.revision) for row in db.execute(statement.order_by(keywords.c.id)))
 
 
 def touch(db: Connection, ids: Iterable[int]) -> None:

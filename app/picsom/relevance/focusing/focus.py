@@ -15,8 +15,6 @@ class Focus:
 
     segments: Floats
     """(rows, nodes): the order of segments within an image; −inf in unused slots."""
-    images: Floats
-    """(rows,): the best segment's score, on a scale that compares between images."""
     leaves: Bools
     """(rows, leaves): the leaves that make up the keyword's mask."""
 
@@ -28,6 +26,9 @@ class Focus:
 
 class Focuser(Protocol):
     def __call__(self, index: Index, rows: Ints) -> Focus: ...
+
+    def strengths(self, index: Index, rows: Ints) -> Floats:
+        """(rows,): each image's best score, on a scale that compares between images."""
 
 
 def sample(index: Index, rows: Ints, most: int) -> Ints:

@@ -78,13 +78,15 @@ class PaperFocuser:
         return np.where(index.is_node(rows), sum(values), -np.inf)
 
     def __call__(self, index: Index, rows: Ints) -> Focus:
-        scores = relevance = self.relevance(index, rows)
+        scores = self.relevance(index, rows)
         if self.propagate:
             used = index.is_node(rows)
-            propagated = propagate(normalise(relevance, used), index.leaf_counts[rows], index.merges[rows])
+            propagated = propagate(normalise(scores, used), index.leaf_counts[rows], index.merges[rows])
             scores = np.where(used, propagated, -np.inf)
-        best = scores.argmax(1)
-        return Focus(scores, relevance[np.arange(len(rows)), best], leaves_of(index, rows, best))
+        return Focus(scores, leaves_of(index, rows, scores.argmax(1)))
+
+    def strengths(self, index: Index, rows: Ints) -> Floats:
+        return self.relevance(index, rows).max(1)
 
 
 def segment_spaces(index: Index, descriptors: Sequence[str] | None) -> list[SpaceKey]:

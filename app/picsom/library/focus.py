@@ -1,0 +1,150 @@
+"""Trace each keyword to the parts of its pictures that it names."""
+
+from threading import Lock
+from typing import get_args
+
+import numpy as np
+
+from picsom.arrays import Bools, Ints
+from picsom.errors import ConflictError, InputError
+from picsom.files.keywords import clean_keyword
+from picsom.library import geometry
+from picsom.library.archive import Archive, View
+from picsom.library.focus_fitting import Fit, background_rows, fit, member_rows, revisions
+from picsom.library.focus_types import Focused, FocusOptions, ScoredSegment, Suggestion, Verdict
+from picsom.library.focus_verdicts import read_verdicts
+from picsom.library.listing import Page, page_of
+from picsom.library.maps import space_key
+from picsom.library.queries import Queries
+from picsom.library.query_types import Method, QueryOptions
+from picsom.relevance.focusing import Surfaces, surfaces
+from picsom.storage import images, keywords, verdicts
+
+DEFAULTS = FocusOptions()
+MOST_SUGGESTIONS = 200
+
+
+class Focus:
+    def __init__(self, archive: Archive, queries: Queries) -> None:
+        self._archive = archive
+        self._catalogue = archive.catalogue
+        self._queries = queries
+        self._fitting = Lock()
+
+    def ranked(
+        self,
+        keyword: str,
+        options: FocusOptions = DEFAULTS,
+        limit: int | None = None,
+        offset: int = 0,
+        segments: int | None = 5,
+    ) -> Page[Focused]:
+        """The keyword's images, best first, each with its best ``segments``, or with all for None."""
+        view = self._archive.view()
+        if (fitted := self._fit(view, keyword, options)) is None:
+            return Page(0, [])
+        return Page(len(fitted.rows), self._focused(view, fitted, fitted.rows[offset:][:limit], segments))
+
+    def of(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> Focused:
+        """All of one image's segments. In an image without the keyword, this is where it would be."""
+        view = self._archive.view()
+        rows = np.array([view.row(self._archive.number(image))])
+        return self._focused(view, self._required_fit(view, keyword, options), rows, None)[0]
+
+    def region(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> Bools:
+        """Where the keyword is, as a mask in the picture's proportions."""
+        view = self._archive.view()
+        row = view.row(self._archive.number(image))
+        focuser = self._required_fit(view, keyword, options).focuser
+        return focuser(view.ready_index, np.array([row])).leaves[0][view.pictures.segmentation(row).labels]
+
+    def mask(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> bytes:
+        """The region as a grey PNG: 255 inside."""
+        return geometry.mask_png(self.region(keyword, image, options))
+
+    def judge(self, keyword: str, image: str, node: int, accepted: bool | None) -> None:
+        """Say whether the keyword names this segment; None takes it back. The refined method learns it."""
+        view, number = self._archive.view(), self._archive.number(image)
+        row = view.row(number)
+        mask = geometry.mask_png(geometry.node_mask(view.pictures.segmentation(row), node))
+        with self._catalogue.writing() as db:
+            found = keywords.find(db, clean_keyword(keyword))
+            if row not in member_rows(view, db, found.id):
+                raise ConflictError(f"This image does not have the keyword {found.name!r}.")
+            # After a new segmentation, the node stands for verdicts whose masks differ from its own.
+            for earlier in read_verdicts(view, db, found.id, np.array([row])).get(row, []):
+                if earlier.node == node:
+                    verdicts.record(db, found.id, number, earlier.stored, None)
+            verdicts.record(db, found.id, number, mask, accepted)
+
+    def suggestions(self, keyword: str, limit: int | None = None, offset: int = 0) -> Page[Suggestion]:
+        """Images that probably lack the keyword by oversight. Removing it from one rejects it for good."""
+        view = self._archive.view()
+        if (fitted := self._fit(view, keyword, DEFAULTS)) is None:
+            return Page(0, [])
+        options = QueryOptions(keyword=clean_keyword(keyword), page_size=MOST_SUGGESTIONS)
+        page = page_of(self._queries.search(options=options).results, limit, offset)
+        with self._catalogue.reading() as db:
+            rows = view.rows_of(images.numbers_of(db, [result.image for result in page.items]))
+        nodes = fitted.focuser(view.ready_index, rows).segments.argmax(1).tolist()
+        items = [
+            Suggestion(result.image, result.width, result.height, node, result.probability or 0.0)
+            for result, node in zip(page.items, nodes, strict=True)
+        ]
+        return Page(page.total, items)
+
+    def surfaces(self, keyword: str, space: str, level: int, options: FocusOptions = DEFAULTS) -> Surfaces:
+        """The ``picsom`` method's densities on one level of a segment map, 0 being the top."""
+        view = self._archive.view()
+        key = space_key(view.ready_index, space, level)
+        if key.kind != "segments":
+            raise InputError(f"Keywords are focused on maps of segments, and {space} is not one.")
+        with self._catalogue.reading() as db:
+            rows = member_rows(view, db, keywords.find(db, clean_keyword(keyword)).id)
+            background = background_rows(view, db, rows, options)
+        return surfaces(view.ready_index, key, rows, background, options.background_weight, level)
+
+    def _fit(self, view: View, keyword: str, options: FocusOptions) -> Fit | None:
+        """None when no image has the keyword. A fit is kept until an edit touches what it was made from."""
+        if options.method not in get_args(Method):
+            raise InputError(f"There is no method {options.method!r}. Choose refined or picsom.")
+        if options.method == "refined" and options != DEFAULTS:
+            raise InputError("Background, λ, descriptors and propagation are settings of the picsom method.")
+        with self._catalogue.reading() as db:
+            found = keywords.find(db, clean_keyword(keyword))
+            stamp = view.memo.get(
+                ("focus stamp", found.id, options, keywords.revision(db)),
+                lambda: revisions(view, db, found.id, options),
+            )
+        # A page asks for many masks at once, and they should wait for one fit.
+        with self._fitting:
+            return view.memo.get(
+                ("focus", found.id, options, stamp), lambda: fit(self._archive, view, found.id, options)
+            )
+
+    def _required_fit(self, view: View, keyword: str, options: FocusOptions) -> Fit:
+        if (fitted := self._fit(view, keyword, options)) is None:
+            raise ConflictError(f"No indexed image has the keyword {keyword!r}.")
+        return fitted
+
+    def _focused(self, view: View, fitted: Fit, rows: Ints, segments: int | None) -> list[Focused]:
+        focus = fitted.focuser(view.ready_index, rows)
+        strengths = fitted.focuser.strengths(view.ready_index, rows).tolist()
+        numbers = view.numbers[rows].tolist()
+        with self._catalogue.reading() as db:
+            records = images.records(db, numbers)
+        return [
+            Focused(
+                image=records[number].id,
+                width=records[number].width,
+                height=records[number].height,
+                score=strengths[place],
+                segments=[
+                    ScoredSegment(node, float(focus.segments[place, node]))
+                    for node in focus.ranked(place)[:segments].tolist()
+                ],
+                leaves=np.flatnonzero(focus.leaves[place]).tolist(),
+                verdicts=[Verdict(v.node, v.accepted) for v in fitted.verdicts.get(int(rows[place]), [])],
+            )
+            for place, number in enumerate(numbers)
+        ]

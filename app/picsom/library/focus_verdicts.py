@@ -1,0 +1,49 @@
+"""A user's yes or no on a segment. It is stored as a mask, so it outlives the segmentation."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection
+
+from picsom.arrays import Bools, Floats, Ints
+from picsom.library import geometry
+from picsom.library.archive import View
+from picsom.segmentation import Segmentation
+from picsom.storage import verdicts
+
+
+class Judged(NamedTuple):
+    node: int
+    """The segment that is most like the stored mask."""
+    accepted: bool
+    leaves: Bools
+    stored: bytes
+
+
+def read_verdicts(view: View, db: Connection, keyword: int, rows: Ints) -> dict[int, list[Judged]]:
+    """By row, for those of ``rows`` that have any: the oldest first."""
+    stored = verdicts.of_keyword(db, keyword)
+    judged_rows = view.rows_of(verdict.image for verdict in stored)
+    found = defaultdict(list)
+    for place in np.flatnonzero(np.isin(judged_rows, rows)):
+        row, verdict = int(judged_rows[place]), stored[place]
+        node, leaves = _nearest_segment(view.pictures.segmentation(row), verdict.mask)
+        found[row].append(Judged(node, verdict.accepted, leaves, verdict.mask))
+    return dict(found)
+
+
+def signs(judged: Sequence[Judged]) -> Floats:
+    """(leaves,): 1 for yes, −1 for no, or 0. The latest verdict on a leaf holds."""
+    values = np.zeros(len(judged[0].leaves), np.float32)
+    for verdict in judged:
+        values[verdict.leaves] = 1 if verdict.accepted else -1
+    return values
+
+
+def _nearest_segment(tree: Segmentation, png: bytes) -> tuple[int, Bools]:
+    cover = geometry.cover(tree, geometry.mask_from_png(png, tree.labels.shape))
+    covered = cover * tree.areas[: tree.leaves]
+    inside = tree.under @ covered
+    return int((inside / (tree.areas + covered.sum() - inside)).argmax()), cover > cover.max() / 2

@@ -1,0 +1,77 @@
+"""Pictures as the refined method sees them: the parts of each, as vectors for linear models."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from picsom.arrays import Floats, Ints
+from picsom.relevance.index import Index, SpaceKey
+
+AFFINITY_SHARPNESS = 10
+WAVES = 96
+WAVE_SCALE = 1.0
+
+
+@dataclass(frozen=True)
+class Parts:
+    vectors: Floats
+    """(pictures, parts, features): a unit vector, then a one for the intercept. Zero in unused slots."""
+    weights: Floats
+    """(pictures, parts): the root of each part's area, so that small things have a say."""
+
+    @classmethod
+    def of(cls, units: Floats, areas: Floats) -> "Parts":
+        weights = np.sqrt(areas, dtype=np.float32)
+        used = (weights > 0)[..., None]
+        return cls(np.concatenate([units * used, used], axis=2, dtype=np.float32), weights)
+
+    @classmethod
+    def stored(cls, index: Index, rows: Ints) -> "Parts":
+        """The leaves: by the network's vectors where there are any, or else by all descriptors."""
+        if key := network_space(index):
+            units = index.spaces[key].vectors(rows)
+        else:
+            units = _waves(np.concatenate([s.vectors(rows) for s in index.spaces_of("segments").values()], 2))
+        # The area of a single pixel can round to zero in float16.
+        areas = index.areas[rows, : index.leaves].astype(np.float32).clip(1e-6)
+        return cls.of(units, areas * index.is_leaf(rows))
+
+    def scores(self, directions: Floats) -> Floats:
+        """(pictures, n, parts), from (pictures, n, features)."""
+        return directions @ self.vectors.transpose(0, 2, 1)
+
+    def smooth(self, values: Floats) -> Floats:
+        """Average (pictures, n, parts) over the parts that look alike within each picture."""
+        return values @ self._affinity
+
+    @cached_property
+    def _affinity(self) -> Floats:
+        # With the intercept, a product is the cosine plus one.
+        affinity = np.exp(AFFINITY_SHARPNESS * (self.scores(self.vectors) - 2)) * self.weights[:, :, None]
+        return affinity * (self.weights > 0)[:, None] / affinity.sum(1, keepdims=True)
+
+
+def network_space(index: Index) -> SpaceKey | None:
+    spaces = index.spaces_of("segments").items()
+    return next((key for key, space in spaces if space.reduction.unit_length), None)
+
+
+def border_contact(index: Index, rows: Ints) -> Floats:
+    """(rows, leaves): about what share of its picture's border each leaf holds, judged by its box."""
+    left, top, right, bottom = np.moveaxis(index.boxes[rows].astype(np.float32) / 255, 2, 0)
+    upright = (bottom - top) * np.sum([left < 0.01, right > 0.99], axis=0, dtype=np.float32)
+    level = (right - left) * np.sum([top < 0.01, bottom > 0.99], axis=0, dtype=np.float32)
+    contact = (upright + level) * index.is_leaf(rows)
+    return contact / contact.sum(1, keepdims=True).clip(1e-9)
+
+
+def _waves(vectors: Floats) -> Floats:
+    """Random Fourier features: a linear model on them can pick out a cluster, such as one colour."""
+    phases = vectors @ _frequencies(vectors.shape[2])
+    return np.concatenate([np.cos(phases), np.sin(phases)], axis=2) / np.float32(np.sqrt(WAVES))
+
+
+@cache
+def _frequencies(dimensions: int) -> Floats:
+    return np.random.default_rng(0).normal(0, WAVE_SCALE, (dimensions, WAVES)).astype(np.float32)

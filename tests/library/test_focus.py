@@ -1,0 +1,159 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from painted import SIZE, thing_box
+from picsom.errors import ConflictError, InputError, NotFoundError
+from picsom.library import Filter, FocusOptions, Verdict
+
+PAPER = FocusOptions(method="picsom", descriptors=("rgb",))
+METHODS = pytest.mark.parametrize("options", [FocusOptions(), PAPER], ids=["refined", "picsom"])
+
+
+def thing_in(library, image):
+    seed = int(library.images.get(image).paths[0].removesuffix(".png").split("-")[-1])
+    outline = Image.new("1", SIZE)
+    ImageDraw.Draw(outline).ellipse(np.multiply(thing_box(seed), SIZE * 2).tolist(), 1)
+    return np.asarray(outline)
+
+
+def overlap(mask, truth):
+    mask = np.asarray(Image.fromarray(mask).resize(SIZE, Image.Resampling.NEAREST))
+    return (mask & truth).sum() / (mask | truth).sum()
+
+
+def images_with(library, *keywords):
+    return [image.id for image in library.images.listing(Filter(keywords=keywords)).items]
+
+
+def mean_overlap(library, keyword, images, options=FocusOptions(), *, ground=False):  # noqa: B008
+    masks = (library.focus.region(keyword, image, options) for image in images)
+    return np.mean([overlap(m, thing_in(library, i) ^ ground) for m, i in zip(masks, images, strict=True)])
+
+
+@METHODS
+def test_keywords_are_traced_to_the_thing_and_to_the_ground(library, options):
+    images = images_with(library, "red", "grass")
+    assert mean_overlap(library, "red", images, options) > 0.7
+    assert mean_overlap(library, "grass", images, options, ground=True) > 0.7
+
+
+@METHODS
+def test_both_levels_are_best_first_and_pages_join_up(library, options):
+    page = library.focus.ranked("red", options, segments=None)
+    assert {item.image for item in page.items} == set(images_with(library, "red"))
+    for scores in [[item.score for item in page.items], [s.score for s in page.items[0].segments]]:
+        assert scores == sorted(scores, reverse=True)
+    assert len(page.items[0].segments) == len(library.images.segments(page.items[0].image))
+    later = library.focus.ranked("red", options, limit=5, offset=10)
+    assert [item.image for item in later.items] == [item.image for item in page.items[10:15]]
+    assert library.focus.ranked("red", options, offset=1000).items == []
+
+
+def test_rival_keyword_takes_the_ground_that_always_comes_with_a_thing(library):
+    boats = images_with(library, "red", "water")
+    library.keywords.remove("red")
+    library.keywords.add("boat", boats)
+    assert mean_overlap(library, "boat", boats) > 0.7
+
+
+def test_only_keyword_of_a_library_is_focused(library):
+    for keyword in library.keywords.listing().items:
+        if keyword.name != "purple":
+            library.keywords.remove(keyword.name)
+    assert mean_overlap(library, "purple", images_with(library, "purple")) > 0.7
+
+
+@METHODS
+def test_keyword_on_one_image_or_on_all_gets_a_mask(library, options):
+    everything = images_with(library)
+    library.keywords.add("one", everything[:1])
+    library.keywords.add("all", everything)
+    for keyword in ("one", "all"):
+        assert library.focus.region(keyword, everything[0], options).any()
+
+
+def test_keyword_without_images_lists_nothing_and_has_no_mask(library):
+    image = images_with(library, "red")[0]
+    library.keywords.remove("red")
+    assert library.focus.ranked("red").total == library.focus.suggestions("red").total == 0
+    with pytest.raises(ConflictError, match="No indexed image"):
+        library.focus.mask("red", image)
+
+
+def test_verdict_is_kept_obeyed_and_taken_back(library):
+    first = library.focus.ranked("red").items[0]
+    node = first.segments[0].node
+    segment = library.images.segmentation(first.image).mask(node)
+    library.focus.judge("red", first.image, node, accepted=True)
+    library.focus.judge("red", first.image, node, accepted=False)
+    assert library.focus.of("red", first.image).verdicts == [Verdict(node, accepted=False)]
+    assert overlap(library.focus.region("red", first.image), segment) == 0
+    library.focus.judge("red", first.image, node, accepted=None)
+    assert library.focus.of("red", first.image).leaves == first.leaves
+
+
+def test_verdicts_decide_what_a_keyword_names_in_other_pictures(library):
+    images = images_with(library, "red", "water")
+    for keyword in library.keywords.listing().items:
+        library.keywords.remove(keyword.name)
+    library.keywords.add("lake", images)
+    assert mean_overlap(library, "lake", images[3:], ground=True) < 0.5
+    for image in images[:3]:
+        tree, thing = library.images.segmentation(image), thing_in(library, image)
+        for truth, accepted in ((thing, False), (~thing, True)):
+            node = max(range(tree.nodes), key=lambda node: overlap(tree.mask(node), truth))
+            library.focus.judge("lake", image, node, accepted)
+    assert mean_overlap(library, "lake", images[3:], ground=True) > 0.8
+
+
+def test_verdict_needs_a_segment_of_one_of_the_keywords_images(library):
+    with pytest.raises(ConflictError, match="does not have"):
+        library.focus.judge("red", images_with(library, "white")[0], 0, accepted=True)
+    with pytest.raises(NotFoundError, match="no segment"):
+        library.focus.judge("red", images_with(library, "red")[0], 99, accepted=True)
+
+
+def test_edit_refits_only_the_keywords_that_it_touches(library):
+    def fitted():
+        return library.focus._fit(library._archive.view(), "red", FocusOptions())
+
+    before = fitted()
+    library.keywords.add("pale", images_with(library, "white"))
+    assert fitted() is before
+    library.keywords.add("rival", images_with(library, "red")[:5])
+    assert fitted() is not before
+
+
+def test_suggestions_find_the_untagged_and_remember_a_rejection(library):
+    reds, whites = images_with(library, "red"), images_with(library, "white")
+    library.keywords.add("ball", reds[::2])
+    library.keywords.remove("ball", whites)
+    best = library.focus.suggestions("ball", limit=5).items
+    assert {item.image for item in best} <= set(reds[1::2])
+    tree = library.images.segmentation(best[0].image)
+    assert overlap(tree.mask(best[0].node), thing_in(library, best[0].image)) > 0.5
+    library.keywords.remove("ball", [best[0].image])
+    assert best[0].image not in {item.image for item in library.focus.suggestions("ball").items}
+
+
+def test_chosen_background_changes_the_surfaces(library):
+    rest = library.focus.surfaces("red", "rgb-segments", 1)
+    water = library.focus.surfaces("red", "rgb-segments", 1, FocusOptions("picsom", Filter(under="water")))
+    assert (rest.keyword == water.keyword).all()
+    assert (rest.background != water.background).any()
+    assert (water.difference == water.keyword - water.background).all()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        FocusOptions("guess"),
+        FocusOptions(propagate=False),
+        FocusOptions("picsom", Filter(keywords=("red",))),
+        FocusOptions("picsom", background_weight=float("nan")),
+    ],
+)
+def test_options_that_cannot_apply_are_refused(library, options):
+    with pytest.raises(InputError):
+        library.focus.ranked("red", options)
