@@ -82,9 +82,7 @@ def show_report(report: IndexReport) -> None:
     for problem in report.problems:
         say(f"{problem.path}: {problem.reason}")
     for root in report.offline:
-        say(
-            f"Warning: {root} is missing or holds no pictures. It counts as offline, and nothing is forgotten."
-        )
+        say(f"Warning: {root} is missing or holds no pictures. It is offline; nothing is forgotten.")
     if report.keywords:
         show_loaded(report.keywords)
     say(

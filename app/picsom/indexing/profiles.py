@@ -48,9 +48,9 @@ _NETWORK_SPACES = {
 
 DEFAULT_PROFILE = "standard"
 PROFILES = {
-    "standard": Profile(Segmenter("tokens", 24), _NETWORK_SPACES),
+    "standard": Profile(Segmenter("tokens", 32), _NETWORK_SPACES, patches=352),
     "detailed": Profile(
-        Segmenter("tokens", 48), _NETWORK_SPACES, patches=576, decoded_side=500, segmented_side=320
+        Segmenter("tokens", 48), _NETWORK_SPACES, patches=784, decoded_side=500, segmented_side=320
     ),
     "classic": Profile(
         Segmenter("edges", 8),

@@ -34,7 +34,7 @@ def open_for_writing(
     if sound and not damaged:
         return store, []
     damage = [f"{name} is damaged" for name in damaged] or ["the index does not match the catalogue"]
-    if not damaged or any(name.startswith("pictures/") for name in damaged):
+    if not damaged or store.manifest.shed_rows or any(name.startswith("pictures/") for name in damaged):
         return fresh, damage
     for key in spaces.keys(store):
         spaces.remove(store, key)

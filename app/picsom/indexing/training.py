@@ -7,6 +7,7 @@ import numpy as np
 
 from picsom.arrays import Floats, Ints
 from picsom.indexing.crew import Crew
+from picsom.indexing.objects import Objects, has_pooled_segments
 from picsom.indexing.profiles import Profile
 from picsom.indexing.progress import Meter, Report
 from picsom.relevance.index import SpaceKey
@@ -15,11 +16,14 @@ from picsom.settings import Settings
 from picsom.som import FAST, PAPER, Schedule, TreeSom, depth_for
 from picsom.storage import spaces
 from picsom.storage.array_store import ArrayStore
-from picsom.storage.pictures import Pictures, vector_count
+from picsom.storage.pictures import Pictures, shed_vectors, vector_count
 
 MAP_SAMPLE = 200_000
 REDUCTION_SAMPLE = 50_000
 ROWS_AT_A_TIME = 512
+SHED_FROM = 50_000
+"""A library of this size keeps its segments' full network vectors only until a reduction has been
+fitted with them. They are larger than all else together, and no later picture is limited by their loss."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,10 @@ def _in_steps(rows: Ints) -> list[Ints]:
     return [rows[start : start + ROWS_AT_A_TIME] for start in range(0, len(rows), ROWS_AT_A_TIME)]
 
 
-def _fit_reduction(pictures: Pictures, key: SpaceKey, rows: Ints, recipe: Recipe) -> Reduction:
+def _fit_reduction(objects: Objects, rows: Ints, recipe: Recipe) -> Reduction:
     """On images or on leaves: composites would count the same pixels again."""
-    slots = 1 if key.kind == "images" else pictures.columns["boxes"].shape[1]
-    rows = np.sort(rows[: REDUCTION_SAMPLE // slots])
-    used = np.arange(slots) < pictures.columns["leaf_counts"][rows, None]
-    return Reduction.fit(pictures.vectors(key, rows)[:, :slots][used], recipe)
+    rows = rows[: REDUCTION_SAMPLE // objects.leaf_slots]
+    return Reduction.fit(objects.full(rows)[:, : objects.leaf_slots][objects.is_leaf(rows)], recipe)
 
 
 class Trainer:
@@ -78,40 +80,40 @@ class Trainer:
         """Sample ``rows`` in hash order, so that the order of indexing leaves no trace."""
         pictures = Pictures(self._store)
         rows = rows[np.argsort(pictures.columns["hashes"][rows])]
-        reductions = {key: _fit_reduction(pictures, key, rows, self._profile.spaces[key]) for key in keys}
-        lessons = (self._lesson(pictures, key, rows, reductions[key], len(keys)) for key in keys)
+        objects = {key: Objects(self._store, pictures, key) for key in keys}
+        reductions = {key: _fit_reduction(objects[key], rows, self._profile.spaces[key]) for key in keys}
+        lessons = (self._lesson(objects[key], rows, reductions[key], len(keys)) for key in keys)
         meter = Meter(report, "Training maps", len(keys))
         for key, som in zip(keys, self._crew.map(_learn, lessons), strict=True):
             spaces.begin(self._store, key, reductions[key], som, self._recipe(key), len(pictures))
-            self._place(pictures, key)
+            self._place(pictures, key, objects[key])
+            if has_pooled_segments(key) and len(pictures) >= SHED_FROM:
+                shed_vectors(self._store, key)
             meter.advance()
 
-    def _lesson(
-        self, pictures: Pictures, key: SpaceKey, rows: Ints, reduction: Reduction, maps: int
-    ) -> Lesson:
-        slots = 1 if key.kind == "images" else pictures.columns["areas"].shape[1]
-        parts = (pictures.objects(key, step) for step in _in_steps(rows[: MAP_SAMPLE // slots]))
-        sample = np.concatenate([reduction.apply(vectors[used]) for vectors, used in parts])
-        objects = len(rows) if key.kind == "images" else int(pictures.columns["leaf_counts"][rows].sum())
+    def _lesson(self, objects: Objects, rows: Ints, reduction: Reduction, maps: int) -> Lesson:
+        depth = depth_for(int(objects.is_leaf(rows).sum()))
+        rows = rows[: MAP_SAMPLE // (2 * objects.leaf_slots - 1)]
+        sample = np.concatenate(
+            [objects.reduced(step, reduction)[objects.is_node(step)] for step in _in_steps(rows)]
+        )
         schedule = PAPER if self._settings.schedule == "paper" else FAST
         # Image maps are done in a moment, so the segment maps, half of all, share the cores.
         threads = max(1, 2 * self._crew.threads // max(2, maps))
-        return Lesson(sample, depth_for(objects), self._settings.toroidal, schedule, threads)
+        return Lesson(sample, depth, self._settings.toroidal, schedule, threads)
 
     def place_new_rows(self) -> None:
         pictures = Pictures(self._store)
         for key in spaces.keys(self._store):
-            self._place(pictures, key)
+            self._place(pictures, key, Objects(self._store, pictures, key))
 
-    def _place(self, pictures: Pictures, key: SpaceKey) -> None:
+    def _place(self, pictures: Pictures, key: SpaceKey, objects: Objects) -> None:
         reduction, som = spaces.fitted(self._store, key)
         for rows in _in_steps(np.arange(spaces.placed_rows(self._store, key), len(pictures))):
             self._crew.check_stop()
-            vectors, used = pictures.objects(key, rows)
-            reduced = reduction.apply(vectors.reshape(used.size, -1)).reshape(*used.shape, -1)
+            reduced, used = objects.reduced(rows, reduction), objects.is_node(rows)
             units = np.zeros(used.shape, np.uint16)
             units[used] = som.units(reduced[used], self._crew.threads)
-            slots = (used.shape[1] + 1) // 2
-            is_leaf = np.arange(slots) < pictures.columns["leaf_counts"][rows, None]
-            spaces.place(self._store, key, reduction.encode(reduced[:, :slots] * is_leaf[..., None]), units)
+            leaves = reduced[:, : objects.leaf_slots] * objects.is_leaf(rows)[..., None]
+            spaces.place(self._store, key, reduction.encode(leaves), units)
         spaces.relist_if_due(self._store, key, pictures, som)

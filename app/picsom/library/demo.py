@@ -111,8 +111,6 @@ def demo_plan(library: Library, profile: str | None, say: Callable[[str], None])
             models.prepare("dinov2", models.Runtime(library.settings.models, 1, library.settings.device))
         except models.ModelError:
             profile = "classic"
-            say(
-                "The model cannot be fetched, so the demo uses the `classic` profile, which needs no download."
-            )
+            say("The model cannot be fetched, so the demo uses the `classic` profile, which needs none.")
     folder = library.settings.library / "demo pictures"
     return Plan(folder, profile, paint_demo(folder))

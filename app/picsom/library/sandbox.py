@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from picsom.library.archive import Archive
+from picsom.library.focus import Focus
 from picsom.library.images import Images
 from picsom.library.keywords import Keywords
 from picsom.library.maps import Maps
@@ -21,6 +22,7 @@ class Sandbox:
         self.keywords = Keywords(archive)
         self.queries = Queries(archive)
         self.maps = Maps(archive, self.queries)
+        self.focus = Focus(archive, self.queries)
 
 
 @contextmanager

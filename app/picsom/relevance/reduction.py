@@ -57,6 +57,10 @@ class Reduction:
         """Bring a mean of reduced vectors back to unit length, if the space's vectors have it."""
         return unit(reduced) if self.unit_length else reduced
 
+    def restore(self, reduced: Floats) -> Floats:
+        """The vectors that lie in the kept components and reduce to these."""
+        return np.tensordot(reduced, (self.basis / (self.basis**2).sum(0)).T, 1) + self.mean
+
     def direction(self, vector: Floats) -> Floats:
         """The unit direction along which reduced vectors' products with an unreduced ``vector`` grow."""
         return unit(vector @ self.basis / (self.basis**2).sum(0))

@@ -5,9 +5,9 @@ Replacing the manifest is the single atomic step that publishes.
 """
 
 import os
-import shutil
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from math import prod
 from pathlib import Path
 from secrets import token_hex
@@ -53,12 +53,14 @@ class Header(BaseModel):
 
 
 class Manifest(Header):
-    edition: str = Field(default_factory=lambda: token_hex(4))
+    edition: str = Field(default_factory=lambda: f"edition-{token_hex(4)}")
     """The folder of the files. A rebuild starts a new one, so that no mapped file is written over."""
     described_with: str = ""
     """The segmenter, descriptors and models. Pictures that were described otherwise are described again."""
     files: dict[str, Entry] = {}
     spaces: dict[str, SpaceEntry] = {}
+    shed_rows: dict[str, int] = {}
+    """For a space, how many of the first rows have kept only their reduced vectors."""
 
 
 class ArrayStore:
@@ -140,17 +142,19 @@ class ArrayStore:
         draft.replace(self.folder / MANIFEST)
 
     def sweep(self) -> None:
-        """Delete the folders that the manifest no longer names. Those who have mapped them read on."""
-        named = {parent for name in self.manifest.files for parent in self.path(name).parents}
-        for folder in [*self.folder.glob("*/"), *self.path("").glob("*/")]:
-            if folder not in named:
-                shutil.rmtree(folder, ignore_errors=True)
+        """Delete what the manifest no longer names. Those who have mapped it read on."""
+        named = {self.path(name) for name in self.manifest.files}
+        named |= {folder for path in named for folder in path.parents}
+        ours = {*self.folder.glob("edition-*"), *self.folder.glob("edition-*/**/*")}
+        for path in sorted(ours - named, reverse=True):
+            with suppress(OSError):  # Windows refuses while it is mapped; the next run tries again
+                (path.rmdir if path.is_dir() else path.unlink)()
 
     def corrupted(self) -> Iterator[str]:
         """Read everything, and name the files that differ from what was written."""
         for name, entry in self.manifest.files.items():
             try:
-                intact = zlib.crc32(self.read(name).data) == entry.crc
+                intact = zlib.crc32(self.read(name).ravel().data) == entry.crc
             except DamagedError:
                 intact = False
             if not intact:

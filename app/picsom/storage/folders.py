@@ -61,9 +61,7 @@ def paths(db: Connection) -> Iterable[Row[Any]]:
 
 
 def picture_counts(db: Connection) -> dict[int, int]:
-    return dict(
-        db.execute(select(files.c.folder, func.count(files.c.image)).group_by(files.c.folder)).tuples().all()
-    )
+    return dict(db.execute(select(files.c.folder, func.count(files.c.image)).group_by(files.c.folder)).all())
 
 
 def subfolders(db: Connection, folder: int, under: str) -> dict[str, int]:
@@ -74,7 +72,7 @@ def subfolders(db: Connection, folder: int, under: str) -> dict[str, int]:
     inside = select(func.substr(rest, 1, slash - 1).label("name"))
     inside = inside.where(files.c.folder == folder, files.c.image.is_not(None), slash > 0)
     name = (inside.where(is_under(under)) if under else inside).subquery().c.name
-    return dict(db.execute(select(name, func.count()).group_by(name).order_by(name)).tuples().all())
+    return dict(db.execute(select(name, func.count()).group_by(name).order_by(name)).all())
 
 
 def images_at(db: Connection, folder: int, paths: Iterable[str]) -> dict[str, Row[Any]]:

@@ -83,9 +83,7 @@ def numbers_of(db: Connection, ids: Collection[str]) -> list[int]:
     """In the order of ``ids``."""
     known: dict[str, int] = {}
     for chunk in chunks(image for image in ids if image.isascii() and image.isalnum()):
-        known.update(
-            db.execute(select(images.c.id, images.c.number).where(images.c.id.in_(chunk))).tuples().all()
-        )
+        known.update(db.execute(select(images.c.id, images.c.number).where(images.c.id.in_(chunk))).all())
     try:
         return [known[image] for image in ids]
     except KeyError as error:

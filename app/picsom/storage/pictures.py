@@ -6,6 +6,7 @@ None of it depends on any other picture, so maps can be trained again without re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from scipy.ndimage import find_objects
 
 from picsom.arrays import Floats, Ints
 from picsom.descriptors import DESCRIPTORS
-from picsom.relevance.focusing.hierarchy import joins
 from picsom.relevance.index import SpaceKey
 from picsom.segmentation import Segmentation
 from picsom.storage.array_store import ArrayStore
@@ -80,12 +80,29 @@ def row_count(store: ArrayStore) -> int:
 
 
 def vector_count(store: ArrayStore, key: SpaceKey) -> int:
-    return store.rows(f"pictures/{key}")
+    return store.manifest.shed_rows.get(str(key), 0) + store.rows(_file(store, str(key)))
+
+
+def _file(store: ArrayStore, column: str) -> str:
+    """A column that has shed its first rows starts a new file, since others may have mapped the old one."""
+    shed = store.manifest.shed_rows.get(column.removesuffix("-steps"))
+    return f"pictures/{column}.{shed}" if shed else f"pictures/{column}"
+
+
+def shed_vectors(store: ArrayStore, key: SpaceKey) -> None:
+    """Let go of a network's full vectors, once the space holds all of them in reduced form."""
+    columns, rows = (str(key), f"{key}-steps"), vector_count(store, key)
+    empties = [store.read(_file(store, column))[:0] for column in columns]
+    for column in columns:
+        del store.manifest.files[_file(store, column)]
+    store.manifest.shed_rows[str(key)] = rows
+    for column, empty in zip(columns, empties, strict=True):
+        store.append(_file(store, column), empty)
 
 
 def append_columns(store: ArrayStore, rows: Sequence[Columns]) -> None:
     for name in rows[0]:
-        store.append(f"pictures/{name}", np.stack([row[name] for row in rows]))
+        store.append(_file(store, name), np.stack([row[name] for row in rows]))
 
 
 def append(store: ArrayStore, numbers: Sequence[int], ids: Sequence[str], pictures: Sequence[Packed]) -> None:
@@ -104,7 +121,8 @@ class Pictures:
 
     def __init__(self, store: ArrayStore) -> None:
         names = [name for name in store.manifest.files if name.startswith("pictures/")]
-        self.columns = {name.removeprefix("pictures/"): store.read(name) for name in names}
+        self.columns = {PurePosixPath(name).stem: store.read(name) for name in names}
+        self._shed_rows = dict(store.manifest.shed_rows)
         self.numbers: Ints = self.columns.get("numbers", np.zeros(0, np.uint32))
         """Each row's image, by its number in the catalogue."""
 
@@ -125,25 +143,10 @@ class Pictures:
 
     def vectors(self, key: SpaceKey, rows: Ints) -> Floats:
         """The descriptor's own vectors, as stored: (len(rows), slots, dimensions), float32."""
+        rows = rows - self._shed_rows.get(str(key), 0)
+        if (rows < 0).any():
+            raise IndexError(f"Only the reduced vectors of these rows are kept for {key}.")
         vectors = self.columns[str(key)][rows].astype(np.float32)
         if (steps := self.columns.get(f"{key}-steps")) is not None:
             vectors *= steps[rows].astype(np.float32)
         return vectors
-
-    def objects(self, key: SpaceKey, rows: Ints) -> tuple[Floats, NDArray[np.bool_]]:
-        """The vector of each image or each node, composites included, and which slots are in use."""
-        vectors = self.vectors(key, rows)
-        if key.kind == "images":
-            return vectors, np.ones(vectors.shape[:2], bool)
-        counts = self.columns["leaf_counts"][rows].astype(np.intp)
-        if DESCRIPTORS[key.descriptor].pooled:
-            vectors = self._with_composites(vectors, rows, counts)
-        return vectors, np.arange(vectors.shape[1]) < 2 * counts[:, None] - 1
-
-    def _with_composites(self, leaves: Floats, rows: Ints, counts: Ints) -> Floats:
-        nodes = np.concatenate([leaves, np.zeros_like(leaves[:, 1:])], axis=1)
-        merges, areas = self.columns["merges"][rows], self.columns["areas"][rows].astype(np.float32)
-        for places, node, left, right in joins(counts, merges):
-            share = (areas[places, left] / (areas[places, left] + areas[places, right]))[:, None]
-            nodes[places, node] = share * nodes[places, left] + (1 - share) * nodes[places, right]
-        return nodes

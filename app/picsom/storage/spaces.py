@@ -53,6 +53,10 @@ def fitted(store: ArrayStore, key: SpaceKey) -> tuple[Reduction, TreeSom]:
         raise DamagedError(f"the map of {key} is missing or damaged") from error
 
 
+def codes(store: ArrayStore, key: SpaceKey) -> Ints:
+    return store.read(f"{store.manifest.spaces[str(key)].folder}/codes")
+
+
 def placed_rows(store: ArrayStore, key: SpaceKey) -> int:
     return store.rows(f"{store.manifest.spaces[str(key)].folder}/units")
 
@@ -84,11 +88,11 @@ def relist_if_due(store: ArrayStore, key: SpaceKey, pictures: Pictures, som: Tre
 def _space(store: ArrayStore, key: SpaceKey, pictures: Pictures) -> Space:
     entry = store.manifest.spaces[str(key)]
     reduction, som = fitted(store, key)
-    codes, units = store.read(f"{entry.folder}/codes"), store.read(f"{entry.folder}/units")
+    reduced, units = codes(store, key), store.read(f"{entry.folder}/units")
     listings = [Listing(store.read(f"{entry.listing}/starts"), store.read(f"{entry.listing}/objects"))]
     if entry.listed_rows < len(pictures):
         listings.append(_listing(pictures, units, som, entry.listed_rows))
-    return Space(reduction, som, codes, units, Postings(tuple(listings), codes.shape[1]))
+    return Space(reduction, som, reduced, units, Postings(tuple(listings), reduced.shape[1]))
 
 
 def read_index(store: ArrayStore, pictures: Pictures, live: Bools) -> Index | None:
