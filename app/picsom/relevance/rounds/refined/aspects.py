@@ -15,7 +15,7 @@ from picsom.relevance.rounds.refined.lineup import Lineup
 
 SHARPNESS = 3.0
 PART_SHARPNESS = 4.0
-MATCH_SHARPNESS = 3.0
+CLOSEST = -0.1
 BLEND_POWER = 0.5
 
 
@@ -94,7 +94,7 @@ class Parts:
     def presence(leaves: Floats, anchors: Floats) -> Floats:
         near = (leaves.reshape(-1, leaves.shape[2]) @ anchors.T).reshape(*leaves.shape[:2], len(anchors))
         near -= _half_squares(leaves)[..., None]
-        return _gaussian((near.max(1) - _half_squares(anchors)).clip(max=CLIP), PART_SHARPNESS)
+        return _gaussian((near.max(1) - _half_squares(anchors)).clip(max=CLOSEST), PART_SHARPNESS)
 
     def traits(self, lineup: Lineup) -> Floats:
         return unit((self.presence(lineup.vectors[self.key], self.anchors) - self.usual) * self.weights)
@@ -106,5 +106,5 @@ class Parts:
         above = (self.presence(objects[:, None], self.anchors) - self.usual).clip(0)
         return above @ (pulls @ marked * self.weights) / np.linalg.norm(self.usual * self.weights).clip(1e-6)
 
-CLIP = -0.1
+
 Aspect = Whole | Parts

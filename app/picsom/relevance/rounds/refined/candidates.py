@@ -1,4 +1,4 @@
-"""Let the maps propose the images that are worth scoring, at a cost that the library's size does not change."""
+"""Let the maps propose the images that are worth scoring, at a bounded cost."""
 
 from collections.abc import Callable
 from functools import partial

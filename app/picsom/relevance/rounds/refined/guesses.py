@@ -13,10 +13,6 @@ TRUST = {Whole: (0.35, 0.1), Blend: (0.3, 0.05), Parts: (0.35, 0.1), Match: (0.0
 """When the examples are whole pictures, and when they are very small parts of pictures."""
 BORDER = 5
 """In 255ths of the picture."""
-RANDOM = 1.0
-WPOW = 1.0
-SIG = (2, .5)
-MOVE = 1.0
 
 
 def aspects_for(index: Index, lesson: Lesson) -> tuple[list[Aspect], Floats]:
@@ -30,7 +26,9 @@ def aspects_for(index: Index, lesson: Lesson) -> tuple[list[Aspect], Floats]:
             aspects.append(_match(index, key, lesson))
     kinds = [type(aspect) for aspect in aspects]
     size = lesson.marked.areas[lesson.pointed, 0].mean() if len(lesson.pointed) else 1
-    trust = np.array([np.dot(TRUST[kind], [size, 1 - size]) / kinds.count(kind) for kind in kinds], np.float32)
+    trust = np.array(
+        [np.dot(TRUST[kind], [size, 1 - size]) / kinds.count(kind) for kind in kinds], np.float32
+    )
     return aspects, trust / trust.sum()
 
 
@@ -38,12 +36,14 @@ def _parts(index: Index, key: SpaceKey, lesson: Lesson) -> Parts:
     background = lesson.background.vectors[key]
     places, slots = np.nonzero(lesson.marked.areas)
     leaves = lesson.marked.vectors[key][places, slots]
-    subject = _subjectness(leaves, background, lesson.background.areas > 0, index.boxes[lesson.background_rows])
+    subject = _subjectness(
+        leaves, background, lesson.background.areas > 0, index.boxes[lesson.background_rows]
+    )
     claims = subject * np.where(lesson.labels[places], 1, NONRELEVANT_ANCHOR)
     # A weighted draw without replacement (Efraimidis and Spirakis).
-    chosen = np.argsort(np.random.default_rng(0).exponential(size=len(claims)) ** RANDOM / claims)[:ANCHORS]
+    chosen = np.argsort(np.random.default_rng(0).exponential(size=len(claims)) / claims)[:ANCHORS]
     anchors = leaves[chosen]
-    return Parts(key, anchors, subject[chosen] ** WPOW, Parts.presence(background, anchors).mean(0))
+    return Parts(key, anchors, subject[chosen], Parts.presence(background, anchors).mean(0))
 
 
 def _subjectness(leaves: Floats, background: Floats, used: Bools, boxes: Ints) -> Floats:
@@ -59,7 +59,7 @@ def _subjectness(leaves: Floats, background: Floats, used: Bools, boxes: Ints) -
     scatter[np.diag_indices_from(scatter)] += 0.05 * scatter.diagonal().mean() + 1e-6
     direction = np.linalg.solve(scatter, known.T @ (clear - clear.mean()))
     spreads = leaves @ direction / (known @ direction).std().clip(1e-6)
-    return 1 / (1 + np.exp(-SIG[0] * (spreads - SIG[1]).clip(-10, 10)))
+    return 1 / (1 + np.exp(-2 * (spreads - 0.5).clip(-10, 10)))
 
 
 def _match(index: Index, key: SpaceKey, lesson: Lesson) -> Match:
@@ -67,5 +67,7 @@ def _match(index: Index, key: SpaceKey, lesson: Lesson) -> Match:
     targets = lesson.marked.vectors[key][lesson.pointed, 0]
     matched = Match(key, targets).traits(lesson.marked)[lesson.labels]
     owners = closeness(matched, targets).argmax(1) == np.arange(len(targets))[:, None]
-    moved = (targets + MOVE * owners.astype(np.float32) @ matched) / (1 + MOVE * owners.sum(1, keepdims=True, dtype=np.float32))
+    moved = (targets + owners.astype(np.float32) @ matched) / (
+        1 + owners.sum(1, keepdims=True, dtype=np.float32)
+    )
     return Match(key, index.spaces[key].reduction.rescale(moved))

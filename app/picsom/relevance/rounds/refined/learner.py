@@ -59,15 +59,23 @@ class Learner:
         lesson = Lesson.of(index, evidence, objects)
         aspects, trust = aspects_for(index, lesson)
         marked = [aspect.traits(lesson.marked) for aspect in aspects]
-        kernels = np.array([aspect.kernel(traits, traits) for aspect, traits in zip(aspects, marked, strict=True)])
-        words = None if evidence.words is None or WORDS not in keys else Words.of(index, evidence.words, lesson.background_rows).direction
+        kernels = np.array(
+            [aspect.kernel(traits, traits) for aspect, traits in zip(aspects, marked, strict=True)]
+        )
+        words = (
+            None
+            if evidence.words is None or WORDS not in keys
+            else Words.of(index, evidence.words, lesson.background_rows).direction
+        )
         surprises = lesson.labels - _prior(lesson.marked, words)
-        if lesson.labels.any() and not lesson.labels.all() and TRUST_SPREAD:
+        if lesson.labels.any() and not lesson.labels.all():
             some = spread(len(surprises), MARKS_FOR_TRUST)
             trust = _likelier_trust(kernels[:, some][:, :, some], surprises[some], trust)
         precision = _precision(kernels, trust)
         pulls = precision @ surprises
-        return cls(index, lesson, aspects, trust, marked, pulls, lesson.labels - pulls / precision.diagonal(), words)
+        return cls(
+            index, lesson, aspects, trust, marked, pulls, lesson.labels - pulls / precision.diagonal(), words
+        )
 
     @property
     def keys(self) -> list[SpaceKey]:
@@ -85,7 +93,11 @@ class Learner:
 
     def worth(self, key: SpaceKey, objects: Floats) -> Floats:
         """Roughly what each of (n, dimensions) objects of one space adds to its picture's score."""
-        worth = objects @ self.words if key == WORDS and self.words is not None else np.zeros(len(objects), np.float32)
+        worth = (
+            objects @ self.words
+            if key == WORDS and self.words is not None
+            else np.zeros(len(objects), np.float32)
+        )
         for aspect, marked, trust in zip(self.aspects, self.marked, self.trust, strict=True):
             if aspect.key == key:
                 worth += aspect.worth(objects, marked, trust * self.pulls)

@@ -34,7 +34,11 @@ class Lesson:
         pointed = np.flatnonzero([region.relevant and region.cover is not None for region in regions])
         background = _background(index)
         return cls(
-            Lineup.joined(lineups), np.array(labels, bool), pointed, Lineup.of_rows(index, keys, background), background
+            Lineup.joined(lineups),
+            np.array(labels, bool),
+            pointed,
+            Lineup.of_rows(index, keys, background),
+            background,
         )
 
 

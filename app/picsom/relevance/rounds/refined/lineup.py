@@ -44,17 +44,17 @@ class Lineup:
             areas = np.r_[region.cover @ areas + 1e-6, areas[inside]]
         spare = index.leaves - len(mix)
         mix = np.vstack([mix, mix[:1].repeat(spare, 0)])
-        whole = (region.crop if CROP else None) or region.picture
         vectors = {
-            key: whole.vectors[key]
+            key: region.picture.vectors[key]
             if key.kind == "images"
             else index.spaces[key].reduction.rescale(mix @ region.picture.vectors[key])
             for key in keys
         }
-        return cls({key: v[None] for key, v in vectors.items()}, np.pad(areas, (0, spare)).astype(np.float32)[None])
+        return cls(
+            {key: v[None] for key, v in vectors.items()}, np.pad(areas, (0, spare)).astype(np.float32)[None]
+        )
 
     @classmethod
     def joined(cls, lineups: Sequence["Lineup"]) -> "Lineup":
         vectors = {key: np.concatenate([one.vectors[key] for one in lineups]) for key in lineups[0].vectors}
         return cls(vectors, np.concatenate([one.areas for one in lineups]))
-CROP = False
