@@ -15,7 +15,7 @@ def rows_on_best_units(space: Space, units: Ints, values: Floats, allowed: Bools
     """Up to ``count`` allowed images with an object on ``units``, those of the highest values first."""
     reach = 2 * count
     while True:
-        best = np.argpartition(-values, reach)[:reach] if reach < len(units) else np.arange(len(units))
+        best: Ints = np.argpartition(-values, reach)[:reach] if reach < len(units) else np.arange(len(units))
         best = units[best[np.argsort(-values[best], kind="stable")]]
         sizes = space.postings.counts(best)
         enough = np.searchsorted(sizes.cumsum(), reach) + 1

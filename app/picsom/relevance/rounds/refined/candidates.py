@@ -20,7 +20,7 @@ def unit_values(space: Space, worth: Callable[[Floats], Floats]) -> Floats:
     """A value for every bottom-level unit: its own under the best units above, else that of an ancestor."""
     som = space.som
     first = min(1, som.depth - 1)
-    units = np.arange(som.grids[first].size)
+    units: Ints = np.arange(som.grids[first].size)
     values = worth(space.reduction.rescale(som.codebooks[first]))
     for level in range(first + 1, som.depth):
         best = units[np.argsort(-values[units])[:BEAM]]
