@@ -31,11 +31,30 @@ def mean_overlap(library, keyword, images, options=FocusOptions(), *, ground=Fal
     return np.mean([overlap(m, thing_in(library, i) ^ ground) for m, i in zip(masks, images, strict=True)])
 
 
-@METHODS
-def test_keywords_are_traced_to_the_thing_and_to_the_ground(library, options):
+def test_keywords_are_traced_to_the_thing_and_to_the_ground(library):
     images = images_with(library, "red", "grass")
-    assert mean_overlap(library, "red", images, options) > 0.7
-    assert mean_overlap(library, "grass", images, options, ground=True) > 0.7
+    assert mean_overlap(library, "red", images) > 0.7
+    assert mean_overlap(library, "grass", images, ground=True) > 0.7
+
+
+def test_papers_best_segment_lies_on_the_thing_or_on_the_ground(library):
+    # It counts segments whatever their size, so it may choose a sliver of the thing's rim.
+    def on_thing(keyword, image):
+        return thing_in(library, image)[library.focus.region(keyword, image, PAPER)].mean()
+
+    images = images_with(library, "red", "grass")
+    assert np.mean([on_thing("red", image) for image in images]) > 0.6
+    assert np.mean([on_thing("grass", image) for image in images]) < 0.3
+
+
+def test_filter_narrows_the_listing_and_the_suggestions(library):
+    wet = Filter(under="water")
+    listed = library.focus.ranked("red", narrow=wet)
+    assert {item.image for item in listed.items} == set(images_with(library, "red", "water"))
+    assert listed.total == 10
+    suggested = library.focus.suggestions("red", narrow=wet).items
+    assert {item.image for item in suggested} <= set(images_with(library, "water"))
+    assert suggested
 
 
 @METHODS

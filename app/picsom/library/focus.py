@@ -19,8 +19,10 @@ from picsom.library.queries import Queries
 from picsom.library.query_types import Method, QueryOptions
 from picsom.relevance.focusing import Surfaces, surfaces
 from picsom.storage import images, keywords, verdicts
+from picsom.storage.images import Filter
 
 DEFAULTS = FocusOptions()
+EVERYTHING = Filter()
 MOST_SUGGESTIONS = 200
 
 
@@ -38,12 +40,15 @@ class Focus:
         limit: int | None = None,
         offset: int = 0,
         segments: int | None = 5,
+        narrow: Filter = EVERYTHING,
     ) -> Page[Focused]:
         """The keyword's images, best first, each with its best ``segments``, or with all for None."""
         view = self._archive.view()
         if (fitted := self._fit(view, keyword, options)) is None:
             return Page(0, [])
-        return Page(len(fitted.rows), self._focused(view, fitted, fitted.rows[offset:][:limit], segments))
+        with self._catalogue.reading() as db:
+            rows = fitted.rows[view.allowed(db, narrow)[fitted.rows]]
+        return Page(len(rows), self._focused(view, fitted, rows[offset:][:limit], segments))
 
     def of(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> Focused:
         """All of one image's segments. In an image without the keyword, this is where it would be."""
@@ -77,12 +82,14 @@ class Focus:
                     verdicts.record(db, found.id, number, earlier.stored, None)
             verdicts.record(db, found.id, number, mask, accepted)
 
-    def suggestions(self, keyword: str, limit: int | None = None, offset: int = 0) -> Page[Suggestion]:
+    def suggestions(
+        self, keyword: str, limit: int | None = None, offset: int = 0, narrow: Filter = EVERYTHING
+    ) -> Page[Suggestion]:
         """Images that probably lack the keyword by oversight. Removing it from one rejects it for good."""
         view = self._archive.view()
         if (fitted := self._fit(view, keyword, DEFAULTS)) is None:
             return Page(0, [])
-        options = QueryOptions(keyword=clean_keyword(keyword), page_size=MOST_SUGGESTIONS)
+        options = QueryOptions(keyword=clean_keyword(keyword), page_size=MOST_SUGGESTIONS, filter=narrow)
         page = page_of(self._queries.search(options=options).results, limit, offset)
         with self._catalogue.reading() as db:
             rows = view.rows_of(images.numbers_of(db, [result.image for result in page.items]))

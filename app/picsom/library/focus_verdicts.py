@@ -27,7 +27,7 @@ def read_verdicts(view: View, db: Connection, keyword: int, rows: Ints) -> dict[
     stored = verdicts.of_keyword(db, keyword)
     judged_rows = view.rows_of(verdict.image for verdict in stored)
     found = defaultdict(list)
-    for place in np.flatnonzero(np.isin(judged_rows, rows)):
+    for place in np.flatnonzero(np.isin(judged_rows, rows)).tolist():
         row, verdict = int(judged_rows[place]), stored[place]
         node, leaves = _nearest_segment(view.pictures.segmentation(row), verdict.mask)
         found[row].append(Judged(node, verdict.accepted, leaves, verdict.mask))

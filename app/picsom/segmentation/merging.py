@@ -34,9 +34,8 @@ class Regions:
     @classmethod
     def of(cls, labels: Ints, features: Floats, edges: Floats | None = None) -> "Regions":
         """Add up ``features`` (height, width, features), float32, in each region."""
-        return cls(
-            labels, *add_up(labels.ravel(), features.reshape(labels.size, -1), labels.max() + 1), edges
-        )
+        sums, sizes = add_up(labels.ravel(), features.reshape(labels.size, -1), labels.max() + 1)
+        return cls(labels, sums, sizes, edges)
 
 
 def coarsen(regions: Regions, criterion: Criterion, count: int) -> Ints:
@@ -174,7 +173,7 @@ def _merge_all(
             neighbour = links[link, 0]
             link_to[neighbour] = NONE
             distance = np.float32(0)
-            for feature in range(points.shape[1]):
+            for feature in range(sums.shape[1]):
                 distance += (points[region, feature] - points[neighbour, feature]) ** 2
             edge = measures[link, 1] / measures[link, 0]
             price = cost(criterion, distance, sizes[region] * per_pixel, sizes[neighbour] * per_pixel, edge)
