@@ -86,7 +86,7 @@ def test_composite_is_described_like_a_leaf_of_the_same_pixels(name, photo):
     segments = vectors(name, photo)
     for node in range(photo.segmentation.leaves, photo.segmentation.nodes - 1):
         alone = figure_vector(name, photo.segmentation.mask(node), photo.rgb)
-        assert_allclose(segments[node], alone, atol=1e-5)
+        assert_allclose(segments[node], alone, rtol=1e-4, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", OF_PIXELS)

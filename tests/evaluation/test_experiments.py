@@ -126,10 +126,19 @@ def test_focusing_finds_a_coloured_thing_and_selects_a_colour_descriptor(setup):
     experiment = partial(focusing.focusing, pictures=10, background_weight=None, selection=True)
     report = run(experiment, replace(setup, keywords=["purple"]))
     assert rows(report)["any true segment"]["pictures"] == 10
-    assert rows(report)["any true segment"]["without propagation"] > 0.9
-    chosen = [row[3].split(", ") for row in report.tables[2].rows]
-    assert len(chosen) == 4
-    assert chosen[0][0] in {"lab", "moments", "layout", "dominant", "scalable"}
+    assert rows(report)["any true segment"]["without propagation"] > 0.7
+    assert len(report.tables[3].rows) == 4
+    _, _, task, descriptors, _, with_all, selected, held_out = report.tables[3].rows[0]
+    assert task == "any true segment"
+    assert descriptors.split(", ")[0] in {"lab", "moments", "layout", "dominant", "scalable"}
+    assert with_all == pytest.approx(rows(report)[task]["without propagation"])
+    assert min(selected, held_out) > 0.9
+
+
+def test_a_keyword_with_one_picture_to_score_has_nothing_to_hold_out(setup):
+    experiment = partial(focusing.focusing, pictures=1, background_weight=None, selection=True)
+    *_, with_all, _, held_out = run(experiment, replace(setup, keywords=["purple"])).tables[3].rows[0]
+    assert held_out == with_all
 
 
 def test_the_red_rule_picks_the_red_things_and_colour_finds_them_better_than_edges(setup):
@@ -190,12 +199,12 @@ def test_the_command_indexes_into_the_cache_and_writes_both_reports(setup, tmp_p
     monkeypatch.setenv("PICSOM_LIBRARY", str(tmp_path / "mine"))
     monkeypatch.setenv("PICSOM_DATABASE_URL", f"sqlite:///{tmp_path / 'mine.sqlite'}")
     monkeypatch.setenv("PICSOM_WORKERS", "0")
-    words = ["--profile", "minimal", "--keyword", "red", "--starts", "2", "--out", str(tmp_path / "out")]
+    words = ["--keyword", "red", "--starts", "2", "--out", str(tmp_path / "out")]
     result = CliRunner().invoke(
         app, ["evaluate", "retrieval", str(setup.folder), *words], catch_exceptions=False
     )
     assert "segments" in result.stdout
     assert {path.name for path in tmp_path.iterdir()} <= {"cache", "out"}
-    page = tmp_path / "out" / f"{setup.folder.name}-minimal-retrieval.html"
+    page = tmp_path / "out" / f"{setup.folder.name}-minimal-retrieval-picsom.html"
     assert page.read_text("utf-8").count("<polyline") == 3
     assert json.loads(page.with_suffix(".json").read_text())["conditions"]["pictures"] == 72

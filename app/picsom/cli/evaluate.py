@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from picsom.cli.options import ProfileOption
-
 if TYPE_CHECKING:
     from picsom.evaluation import Experiment, Setup
 
@@ -22,8 +20,12 @@ SetArgument = Annotated[
 IndexOption = Annotated[
     Path | None,
     typer.Option(
-        "--library", metavar="DIR", help="Where to keep the set's index. Default: your cache folder."
+        "--library", metavar="DIR", help="A library of the set alone, new or indexed. Default: a cached one."
     ),
+]
+ProfileOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Default: the library's; for a new one, the paper's or else standard."),
 ]
 KeywordsOption = Annotated[
     list[str] | None,
@@ -80,11 +82,11 @@ def retrieval(
     from picsom.evaluation import Setup, retrieval
 
     _evaluate(
-        "retrieval",
+        f"retrieval-{method}",
         partial(
             retrieval.retrieval, starts=starts or None, rounds=rounds, method=method, every_level=every_level
         ),
-        Setup(folder, library, profile, keywords or (), seed),
+        Setup(folder, library, profile, keywords or (), seed, usual_profile="minimal"),
         out,
     )
 
@@ -111,7 +113,7 @@ def focusing(
         partial(
             focusing.focusing, pictures=pictures, background_weight=background_weight, selection=selection
         ),
-        Setup(folder, library, profile, keywords or (), seed),
+        Setup(folder, library, profile, keywords or (), seed, usual_profile="classic"),
         out,
     )
 
@@ -126,7 +128,7 @@ def red(
     """The focusing paper: which descriptors find a colour word."""
     from picsom.evaluation import Setup, red
 
-    _evaluate("red", red.red, Setup(folder, library, profile), out)
+    _evaluate("red", red.red, Setup(folder, library, profile, usual_profile="classic"), out)
 
 
 @app.command()
@@ -144,7 +146,7 @@ def parts(
     from picsom.evaluation import Setup, searches
 
     _evaluate(
-        "parts",
+        "parts-box" if box else "parts",
         partial(searches.parts, queries=queries, box=box),
         Setup(folder, library, profile, keywords or (), seed),
         out,
@@ -210,7 +212,7 @@ def masks(
     from picsom.evaluation import Setup, masks
 
     _evaluate(
-        "masks",
+        f"masks-{method}",
         partial(masks.masks, pictures=pictures, tagged=tagged, method=method),
         Setup(folder, library, profile, keywords or (), seed),
         out,

@@ -28,6 +28,8 @@ class Setup:
     keywords: Sequence[str] = ()
     seed: int = 0
     words: bool = False
+    usual_profile: str = DEFAULT_PROFILE
+    """For a new library, when no ``profile`` is asked for."""
 
 
 def run(
@@ -40,7 +42,8 @@ def run(
         raise InputError(f"{setup.folder} is not a set: it needs a folder images/ and a file keywords.csv.")
     with _open(setup, images) as library:
         _check_that_it_is_the_sets(library, images, setup.profile)
-        library.index(images, profile=setup.profile, report=progress)
+        profile = None if library.status().images else setup.profile or setup.usual_profile
+        library.index(images, profile=profile, report=progress)
         if setup.words:
             library.add_words(progress)
         with library.sandbox() as sandbox:
@@ -62,7 +65,7 @@ def run(
 def _open(setup: Setup, images: Path) -> Library:
     if setup.library:
         return Library(setup.library)
-    profile = setup.profile or DEFAULT_PROFILE
+    profile = setup.profile or setup.usual_profile
     profile_named(profile)  # refuses an unknown one before it names a folder
     name = f"{hashlib.sha256(bytes(images)).hexdigest()[:16]}-{profile}"
     # A database named in the environment holds the user's own library.

@@ -1,32 +1,29 @@
 """The focusing paper's experiment with and without propagation (Viitaniemi and Laaksonen, section 7.4)."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
 
 from picsom.evaluation.means import mean, standard_error
 from picsom.evaluation.plots import Line, Plot
-from picsom.evaluation.rankings import ANY, BEST, TASKS, Ranked, Truths, curves, pooled_error, ranked
+from picsom.evaluation.rankings import TASKS, Ranked, curves, ranked
 from picsom.evaluation.report import Cell, Report, Table
 from picsom.evaluation.roc import vertical_average
-from picsom.evaluation.selection import segment_descriptors, select
+from picsom.evaluation.selection import Selection, selection_tables, selections
 from picsom.evaluation.study import Study
 from picsom.library import FocusOptions
 
 PROPAGATION = {"without propagation": False, "with propagation": True}
-TOP = "overlap of the first segment"
 
 METHOD = """The paper's method ranks all segments of a keyword's pictures, with the rest of the set as the
 background. A segment is true if over half of it lies inside the mask; the best one overlaps the mask
 most. Each picture that has both a right and a wrong answer gives a ROC curve, and the curves are averaged
-vertically. Figures are mean areas under the pictures' curves, with all descriptors. As in the paper,
-descriptors are then selected on the same pictures that score them, so the selected sets' figures are
-optimistic."""
+vertically. Figures are mean areas under the pictures' curves, with all descriptors. Descriptors are
+then selected for each keyword. "Selected" chooses them on the pictures that score them, as the paper does,
+which flatters; "held out" chooses on one half of the pictures and scores the other."""
 
 
 def focusing(study: Study, *, pictures: int, background_weight: float | None, selection: bool) -> Report:
     rankings: dict[str, dict[str, list[Ranked]]] = {}
-    selected: list[list[Cell]] = []
+    selected: list[Selection] = []
     for keyword, images in study.track(list(study.pictures_to_focus(pictures).items()), "Focusing"):
         study.library.keywords.add(keyword, study.truth.members[keyword])
         truths = {
@@ -39,7 +36,7 @@ def focusing(study: Study, *, pictures: int, background_weight: float | None, se
             options = FocusOptions("picsom", background_weight=background_weight, propagate=propagate)
             rankings[keyword][label] = ranked(study, keyword, truths, options)
             if selection:
-                selected += [[keyword, label, *row] for row in _selections(study, keyword, truths, options)]
+                selected += selections(study, keyword, truths, options, label)
 
     every = {label: [one for ranking in rankings.values() for one in ranking[label]] for label in PROPAGATION}
     columns = ["measure", "pictures", *PROPAGATION, "change", "standard error"]
@@ -49,8 +46,7 @@ def focusing(study: Study, *, pictures: int, background_weight: float | None, se
         Table("By keyword", ["keyword", *columns], by_keyword),
     ]
     if selection:
-        columns = ["keyword", "ranking", "task", "descriptors", "equal error rate", "area"]
-        tables.append(Table("Selected descriptors, the most useful first", columns, selected))
+        tables += selection_tables(selected)
     conditions: dict[str, Cell] = {
         "keywords": len(rankings),
         "λ": "balanced" if background_weight is None else background_weight,
@@ -72,7 +68,11 @@ def roc_plot(task: str, rankings: Mapping[str, Sequence[Ranked]]) -> Plot:
 
 def _measures(pictures: Sequence[Ranked]) -> dict[str, list[float]]:
     areas = {task: [curve.area for curve in curves(pictures, task)] for task in TASKS}
-    return areas | {TOP: [picture.overlaps[picture.scores.argmax()] for picture in pictures]}
+    firsts = [(picture, picture.scores.argmax()) for picture in pictures]
+    return areas | {
+        "the first segment is the best": [float(picture.best[first]) for picture, first in firsts],
+        "overlap of the first segment": [picture.overlaps[first] for picture, first in firsts],
+    }
 
 
 def _compared(rankings: Mapping[str, Sequence[Ranked]]) -> list[list[Cell]]:
@@ -91,18 +91,3 @@ def _compared(rankings: Mapping[str, Sequence[Ranked]]) -> list[list[Cell]]:
             ]
         )
     return rows
-
-
-def _selections(study: Study, keyword: str, truths: Truths, options: FocusOptions) -> Iterator[list[Cell]]:
-    @cache
-    def ranking(descriptors: frozenset[str]) -> list[Ranked]:
-        return ranked(study, keyword, truths, replace(options, descriptors=tuple(sorted(descriptors))))
-
-    def error(task: str, descriptors: frozenset[str]) -> float | None:
-        return pooled_error(ranking(descriptors), task)
-
-    for task in (ANY, BEST):
-        if chosen := select(segment_descriptors(study), partial(error, task)):
-            pictures = ranking(frozenset(chosen))
-            area = mean([curve.area for curve in curves(pictures, task)])
-            yield [task, ", ".join(chosen), pooled_error(pictures, task), area]

@@ -58,5 +58,7 @@ def curves(pictures: Sequence[Ranked], task: str) -> list[Curve]:
 
 def pooled_error(pictures: Sequence[Ranked], task: str) -> float | None:
     """The equal error rate of all the pictures' segments in one list."""
+    if not pictures:
+        return None
     scores, wanted = map(np.concatenate, zip(*map(TASKS[task], pictures), strict=True))
     return Curve.of(scores, wanted).equal_error_rate if _is_contest(wanted) else None
