@@ -23,7 +23,7 @@ services:
     <<: *picsom
     environment:
       PICSOM_PASSWORD: ${PICSOM_PASSWORD:?Set PICSOM_PASSWORD, which the login page asks for}
-      PICSOM_TOKEN: ${PICSOM_TOKEN:-}
+      PICSOM_API_TOKEN: ${PICSOM_API_TOKEN:-}
       PICSOM_ALLOWED_HOSTS: ${PICSOM_ALLOWED_HOSTS:-}
       PICSOM_SCHEDULER: ${PICSOM_SCHEDULER:-}
       PICSOM_DATABASE_URL: postgresql+psycopg://picsom@database/picsom

@@ -190,7 +190,7 @@ def stages(source: Path, count: int, scratch: Path) -> None:
     folders = sample(source, count, scratch / "small"), camera_jpegs(source, count // 4, scratch / "large")
     for folder in folders:
         print(f"{describe_files(folder)}; CPU milliseconds a picture")
-        for name in ("standard", "detailed", "classic"):
+        for name in ("standard", "classic", "detailed"):
             stage_costs(files_of(folder)[:1], PROFILES[name])
             costs = stage_costs(files_of(folder), PROFILES[name])
             print(f"  {name:9}", ", ".join(f"{stage} {cost:.1f}" for stage, cost in costs.items()))

@@ -15,9 +15,9 @@ def reference():
 
 
 @pytest.fixture(scope="session")
-def avx2():
+def x86():
     try:
-        choose_engine(Runtime(engine="avx2"))
+        choose_engine(Runtime(engine="x86"))
     except ModelError as error:
         pytest.skip(str(error))
 
@@ -28,8 +28,8 @@ def dinov2(request):
 
     @cache
     def on(engine, threads=1):
-        if engine == "avx2":
-            request.getfixturevalue("avx2")
+        if engine == "x86":
+            request.getfixturevalue("x86")
         return load("dinov2", Runtime(engine=engine, threads=threads))
 
     return on

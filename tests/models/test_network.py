@@ -10,7 +10,7 @@ from picsom.errors import InputError
 from picsom.models import Runtime, load
 
 PATCHES = GRID[0] * GRID[1]
-QUANTISED = ["avx2", "int8"]
+QUANTISED = ["x86", "int8"]
 
 
 def cosine(first, second):
@@ -29,7 +29,7 @@ def test_float32_dinov2_equals_the_reference_implementation(dinov2, reference):
     np.testing.assert_allclose(embedding.tokens, reference["dinov2_tokens"], atol=1e-3, rtol=1e-3)
 
 
-@pytest.mark.parametrize(("engine", "floor"), [("float16", 0.9995), ("avx2", 0.98), ("int8", 0.98)])
+@pytest.mark.parametrize(("engine", "floor"), [("float16", 0.9995), ("x86", 0.98), ("int8", 0.98)])
 def test_faster_engines_stay_close_to_the_reference(dinov2, reference, engine, floor):
     embedding = dinov2(engine).embed(painted_picture(), PATCHES)
     assert embedding.image.dtype == embedding.tokens.dtype == np.float32

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
@@ -27,7 +28,8 @@ class Dinov2:
         )
         positions = weights["embeddings.position_embeddings"][0]
         self._class_token = weights["embeddings.cls_token"][0] + positions[0]
-        self._positions = positions[1:].reshape(TRAINED_SIDE, TRAINED_SIDE, -1)
+        trained = positions[1:].reshape(TRAINED_SIDE, TRAINED_SIDE, -1)
+        self._positions_for = lru_cache(32)(partial(_resized, trained))
         self._final_norm = weights.norm("layernorm")
 
     def blocks(self) -> Iterator[Block]:
@@ -46,10 +48,7 @@ class Dinov2:
         return patch_grid(rgb.shape[0], rgb.shape[1], patches)
 
     def tokens(self, rgb: Pixels, grid: Grid) -> Floats:
-        rows, columns = grid
-        by_row = _bicubic(self._positions, rows)
-        positions = _bicubic(by_row.swapaxes(0, 1), columns).swapaxes(0, 1).reshape(rows * columns, -1)
-        return np.concatenate([self._class_token, self._project(rgb, grid) + positions])
+        return np.concatenate([self._class_token, self._project(rgb, grid) + self._positions_for(grid)])
 
     def embedding(self, encoded: Floats, grid: Grid) -> Embedding:
         tokens = self._final_norm(encoded)
@@ -61,6 +60,12 @@ def patch_grid(height: int, width: int, patches: int) -> Grid:
     short = max(1, round(math.sqrt(patches * min(height, width) / max(height, width))))
     long = round(patches / short)
     return (short, long) if height <= width else (long, short)
+
+
+def _resized(positions: Floats, grid: Grid) -> Floats:
+    rows, columns = grid
+    by_row = _bicubic(positions, rows)
+    return _bicubic(by_row.swapaxes(0, 1), columns).swapaxes(0, 1).reshape(rows * columns, -1)
 
 
 def _bicubic(values: Floats, size: int) -> Floats:

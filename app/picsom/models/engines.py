@@ -13,28 +13,28 @@ from picsom.models.quantisation import balance
 from picsom.models.runtime import Engine, ModelError, Runtime
 from picsom.models.source import Source
 from picsom.models.transformer import Block, Encoder, Tower
+from picsom.models.x86 import cpu_has
 
 GRAPH_VERSION = 1
 """Raise it when a change to the code changes a graph: cached ones are then built again."""
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-AVX2, VNNI = {"+avx2", "+fma"}, {"+avxvnni", "+avx512vnni"}
 
 
 def choose_engine(runtime: Runtime) -> Engine:
     if _on_gpu(runtime):
         return runtime.engine or "float16"
-    features = _cpu_features()
-    if runtime.engine == "avx2" and not features >= AVX2:
-        raise ModelError("The `avx2` engine needs an x86 CPU with AVX2 and FMA.")
-    # With VNNI, ONNX Runtime multiplies and widens in one instruction, and our kernels gain nothing.
-    ours = features >= AVX2 and features.isdisjoint(VNNI)
-    return runtime.engine or ("avx2" if ours else "int8")
+    has_avx2 = cpu_has("avx2", "fma")
+    if runtime.engine == "x86" and not has_avx2:
+        raise ModelError("The `x86` engine needs a CPU with AVX2 and FMA.")
+    # Our kernels make no use of the 256-bit VNNI of recent laptops. ONNX Runtime does.
+    ours = has_avx2 and (cpu_has("avx512vnni") or not cpu_has("avxvnni"))
+    return runtime.engine or ("x86" if ours else "int8")
 
 
 def open_encoder(source: Source, tower: Tower, runtime: Runtime) -> Encoder:
     engine = choose_engine(runtime)
-    if engine == "avx2":
-        from picsom.models.avx2.encoder import PackedEncoder
+    if engine == "x86":
+        from picsom.models.x86.encoder import PackedEncoder
 
         return PackedEncoder(_blocks(tower, engine))
 
@@ -75,7 +75,7 @@ def graph_file(source: Source, tower: Tower, engine: Engine) -> Path:
 
 
 def _blocks(tower: Tower, engine: Engine) -> Iterator[Block]:
-    return map(balance, tower.blocks()) if engine in ("avx2", "int8") else tower.blocks()
+    return map(balance, tower.blocks()) if engine in ("x86", "int8") else tower.blocks()
 
 
 def _write_atomically(path: Path, content: bytes) -> None:
@@ -101,11 +101,3 @@ def _on_gpu(runtime: Runtime) -> bool:
     if runtime.device == "cuda" and not available:
         raise ModelError("This ONNX Runtime cannot use CUDA. Replace `onnxruntime` with `onnxruntime-gpu`.")
     return available
-
-
-def _cpu_features() -> set[str]:
-    """What numba compiles for, which its settings can make less than what the CPU has."""
-    from numba.core.registry import cpu_target
-
-    _triple, _name, features = cpu_target.target_context.codegen().magic_tuple()
-    return set(features.split(","))

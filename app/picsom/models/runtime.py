@@ -7,7 +7,7 @@ from typing import Literal
 from picsom.errors import PicsomError
 
 Device = Literal["cpu", "cuda", "auto"]
-Engine = Literal["avx2", "int8", "float16", "float32"]
+Engine = Literal["x86", "int8", "float16", "float32"]
 """What runs a transformer's blocks: our own 8-bit kernels, or ONNX Runtime at one of three precisions."""
 
 

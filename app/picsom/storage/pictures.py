@@ -129,15 +129,15 @@ class Pictures:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def _blob(self, name: str, row: int) -> bytes:
+    def blob(self, name: str, row: int) -> bytes:
         ends = self.columns[f"{name}-ends"]
         return self.columns[name][ends[row - 1] if row else 0 : ends[row]].tobytes()
 
     def thumbnail(self, row: int) -> bytes:
-        return self._blob("thumbnails", row)
+        return self.blob("thumbnails", row)
 
     def segmentation(self, row: int) -> Segmentation:
-        labels = np.frombuffer(zlib.decompress(self._blob("labels", row)), np.uint8)
+        labels = np.frombuffer(zlib.decompress(self.blob("labels", row)), np.uint8)
         merges = self.columns["merges"][row, : self.columns["leaf_counts"][row] - 1]
         return Segmentation(labels.reshape(self.columns["label_shapes"][row]), merges)
 

@@ -1,6 +1,6 @@
-"""Matrix products in 8-bit integers, summed in 16 bits.
+"""Matrix products in 8-bit integers.
 
-Without VNNI, widening each product to 32 bits takes as long as computing it. Here sums stay in 16 bits
+Without VNNI, widening each product to 32 bits takes as long as computing it. So sums stay in 16 bits
 for a whole span of inputs. They cannot overflow, because the scales bound the Euclidean length of the
 inputs and of the weights that meet in a sum, and so, by Cauchy–Schwarz, their dot product.
 """
@@ -12,7 +12,7 @@ from numba import njit
 from numpy import float32
 
 from picsom.arrays import Floats, Ints, Pixels
-from picsom.models.avx2.tile import COLUMNS, ROWS, SPAN, STEP, multiply_tile
+from picsom.models.x86.tile import COLUMNS, ROWS, SPAN, STEP, VNNI, multiply_tile
 
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
@@ -20,6 +20,8 @@ INPUT_LENGTH, WEIGHT_LENGTH = float32(180), float32(172)
 """Rounding 64 values lengthens them by 4 at most, and (180 + 4) · (172 + 4) < 2¹⁵."""
 LARGEST = float32(127)
 TINY = float32(1e-12)
+SUMS, SUM_TYPE = (1, np.int32) if VNNI else (2, np.int16)
+"""For each output."""
 CHUNK = 96
 """Rows multiplied at a time, so that they stay in the cache."""
 
@@ -30,7 +32,7 @@ class Packed(NamedTuple):
     panels: Ints
     """(outputs / COLUMNS, inputs / STEP, COLUMNS): each uint32 holds STEP signed bytes."""
     starts: Ints
-    """(spans, outputs, 2), int16: where each sum starts, to cancel the 128 that is added to its inputs."""
+    """(spans, outputs, sums): where each sum starts, to cancel the 128 that is added to its inputs."""
     scales: Floats
     """(outputs,)"""
     bias: Floats
@@ -50,7 +52,7 @@ def pack(weight: Floats, bias: Floats) -> Packed:
     inputs, outputs = weight.shape
     scales = _weight_scales(weight)
     panels = np.empty((outputs // COLUMNS, inputs // STEP, COLUMNS), np.uint32)
-    starts = np.zeros((-(-inputs // SPAN), outputs, 2), np.int16)
+    starts = np.zeros((-(-inputs // SPAN), outputs, SUMS), SUM_TYPE)
     words = np.empty(outputs, np.uint32)
     for step in range(inputs // STEP):
         first, span = step * STEP, step * STEP // SPAN
@@ -62,7 +64,7 @@ def pack(weight: Floats, bias: Floats) -> Packed:
             d = np.int32(np.rint(weight[first + 3, output] * inverse))
             words[output] = (a & 255) | (b & 255) << 8 | (c & 255) << 16 | (d & 255) << 24
             starts[span, output, 0] -= 128 * (a + b)
-            starts[span, output, 1] -= 128 * (c + d)
+            starts[span, output, SUMS - 1] -= 128 * (c + d)
         for panel in range(len(panels)):
             for column in range(COLUMNS):
                 panels[panel, step, column] = words[panel * COLUMNS + column]

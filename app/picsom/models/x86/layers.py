@@ -6,8 +6,8 @@ import numpy as np
 from numpy import float32
 
 from picsom.arrays import Floats
-from picsom.models.avx2.product import kernel, multiply, pack
-from picsom.models.avx2.tile import COLUMNS, power_of_two
+from picsom.models.x86.product import kernel, multiply, pack
+from picsom.models.x86.tile import COLUMNS, power_of_two
 from picsom.models.transformer import EPSILON, HEAD_WIDTH
 
 QUERY_CHUNK = 32

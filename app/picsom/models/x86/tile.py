@@ -1,6 +1,7 @@
 """The innermost loop of the 8-bit matrix product, written as LLVM instructions.
 
-No compiler finds this loop by itself: it relies on sums that wrap around in 16 bits.
+No compiler finds this loop by itself. With AVX-512 VNNI, one instruction multiplies and adds in 32 bits.
+With AVX2 it takes two, and sums that wrap around in 16 bits. Both give the same integers.
 """
 
 from typing import Any
@@ -10,16 +11,20 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-ROWS, COLUMNS = 4, 16
+from picsom.models.x86 import cpu_has
+
+VNNI = cpu_has("avx512f", "avx512vnni")
+ROWS, COLUMNS = (8, 32) if VNNI else (4, 16)
 """The outputs of one tile. With more, its sums no longer stay in the vector registers."""
 STEP = 4
-"""Inputs that one instruction multiplies for each output: two for each of its two 16-bit sums."""
+"""Inputs that one instruction multiplies for each output."""
 SPAN = 128
-"""Inputs that are summed in 16 bits, and that share a scale."""
+"""Inputs that are summed as integers, and that share a scale."""
 
-_BYTES, _SHORTS = ir.VectorType(ir.IntType(8), 32), ir.VectorType(ir.IntType(16), 16)
-_INTS, _FLOATS = ir.VectorType(ir.IntType(32), 8), ir.VectorType(ir.FloatType(), 8)
-_VECTORS = COLUMNS // 8
+_VECTORS, _LANES = 2, COLUMNS // 2
+_BYTES, _SHORTS = ir.VectorType(ir.IntType(8), 4 * _LANES), ir.VectorType(ir.IntType(16), 2 * _LANES)
+_INTS, _FLOATS = ir.VectorType(ir.IntType(32), _LANES), ir.VectorType(ir.FloatType(), _LANES)
+_SUMS = _INTS if VNNI else _SHORTS
 _CELLS = [(row, vector) for row in range(ROWS) for vector in range(_VECTORS)]
 
 
@@ -52,7 +57,8 @@ class _Writer:
 
     def broadcast(self, pointer: Any, offset: int) -> Any:
         value = self.load(pointer, offset)
-        first = self.builder.insert_element(ir.VectorType(value.type, 8)(None), value, cgutils.int32_t(0))
+        empty = ir.VectorType(value.type, _LANES)(None)
+        first = self.builder.insert_element(empty, value, cgutils.int32_t(0))
         return self.builder.shuffle_vector(first, first, _INTS(None))
 
     def call(self, name: str, result: Any, *values: Any) -> Any:
@@ -60,7 +66,19 @@ class _Writer:
         return self.builder.call(cgutils.get_or_insert_function(self.builder.module, signature, name), values)
 
     def fma(self, factor: Any, other: Any, addend: Any) -> Any:
-        return self.call("llvm.fma.v8f32", _FLOATS, factor, other, addend)
+        return self.call(f"llvm.fma.v{_LANES}f32", _FLOATS, factor, other, addend)
+
+    def add_products(self, sums: Any, inputs: Any, weights: Any) -> Any:
+        """Each 32 bits of the inputs hold four unsigned bytes; those of the weights, four signed ones."""
+        if VNNI:
+            return self.call("llvm.x86.avx512.vpdpbusd.512", _INTS, sums, inputs, weights)
+        factors = (self.builder.bitcast(vector, _BYTES) for vector in (inputs, weights))
+        return self.builder.add(sums, self.call("llvm.x86.avx2.pmadd.ub.sw", _SHORTS, *factors))
+
+    def as_floats(self, sums: Any) -> Any:
+        if not VNNI:
+            sums = self.call("llvm.x86.avx2.pmadd.wd", _INTS, sums, _SHORTS([1] * _SHORTS.count))
+        return self.builder.sitofp(sums, _FLOATS)
 
 
 @intrinsic
@@ -76,25 +94,22 @@ def _write_tile(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     out, tile, panel = write.array(signature.args[2], values[2]), values[3], values[4]
     column = builder.mul(panel, number(COLUMNS))
     totals = {cell: cgutils.alloca_once_value(builder, _FLOATS(None)) for cell in _CELLS}
-    sums = {cell: cgutils.alloca_once(builder, _SHORTS) for cell in _CELLS}
+    sums = {cell: cgutils.alloca_once(builder, _SUMS) for cell in _CELLS}
 
     with cgutils.for_range(builder, write.length(starts, axis=0)) as span:
-        for (_, vector), short in sums.items():
-            builder.store(write.load(write.pointer(starts, _SHORTS, span.index, column), vector), short)
+        for (_, vector), cell in sums.items():
+            builder.store(write.load(write.pointer(starts, _SUMS, span.index, column), vector), cell)
         first = builder.mul(span.index, number(SPAN // STEP))
         left = builder.sub(write.length(panels, axis=1), first)
         _add_products(
             write,
             sums,
             write.pointer(inputs, _INTS.element, tile, span.index),
-            write.pointer(panels, _BYTES, panel, first),
+            write.pointer(panels, _INTS, panel, first),
             steps=write.call("llvm.smin.i64", number, number(SPAN // STEP), left),
         )
         for (row, vector), total in totals.items():
-            short = builder.load(sums[row, vector])
-            wide = builder.sitofp(
-                write.call("llvm.x86.avx2.pmadd.wd", _INTS, short, _SHORTS([1] * 16)), _FLOATS
-            )
+            wide = write.as_floats(builder.load(sums[row, vector]))
             scale = write.broadcast(write.pointer(input_scales, _FLOATS.element, tile, span.index), row)
             builder.store(write.fma(wide, scale, builder.load(total)), total)
 
@@ -110,15 +125,14 @@ def _write_tile(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _add_products(
     write: _Writer, sums: dict[tuple[int, int], Any], inputs: Any, weights: Any, steps: Any
 ) -> None:
-    """Add one span's products to the 16-bit sums: two instructions for every 32 products."""
+    """Add one span's products to the sums."""
     builder = write.builder
     with cgutils.for_range(builder, steps) as step:
         step_inputs = builder.gep(inputs, [step.index])
         step_weights = builder.gep(weights, [builder.mul(step.index, cgutils.intp_t(_VECTORS))])
-        for (row, vector), short in sums.items():
-            four = builder.bitcast(write.broadcast(step_inputs, row * SPAN // STEP), _BYTES)
-            pairs = write.call("llvm.x86.avx2.pmadd.ub.sw", _SHORTS, four, write.load(step_weights, vector))
-            builder.store(builder.add(builder.load(short), pairs), short)
+        for (row, vector), cell in sums.items():
+            four = write.broadcast(step_inputs, row * SPAN // STEP)
+            builder.store(write.add_products(builder.load(cell), four, write.load(step_weights, vector)), cell)
 
 
 @intrinsic

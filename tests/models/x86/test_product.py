@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from picsom.models.avx2.product import multiply, pack
+from picsom.models.x86.product import multiply, pack
 
-pytestmark = pytest.mark.usefixtures("avx2")
+pytestmark = pytest.mark.usefixtures("x86")
 
 
 def relative_errors(values, weight):

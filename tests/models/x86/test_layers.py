@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import erf, softmax
 
-from picsom.models.avx2.layers import attend, gelu, normalise
+from picsom.models.x86.layers import attend, gelu, normalise
 from picsom.models.transformer import Norm
 
-pytestmark = pytest.mark.usefixtures("avx2")
+pytestmark = pytest.mark.usefixtures("x86")
 
 
 def test_normalise_matches_numpy():
