@@ -60,7 +60,9 @@ class Source:
     def draw(self, count: int) -> tuple[list[int], list[pictures.Packed]]:
         rows, others = self._random.integers(len(self.pictures), size=(2, count))
         shares = self._random.integers(256 * MOST_MIXED_IN, size=(count, 1, 1), dtype=np.int16)
-        columns = {name: array[rows] for name, array in self.pictures.columns.items() if name not in OWN_COLUMNS}
+        columns = {
+            name: array[rows] for name, array in self.pictures.columns.items() if name not in OWN_COLUMNS
+        }
         for name in [name for name in columns if f"{name}-steps" in columns]:
             mixed = (columns[name] * (256 - shares) + self.pictures.columns[name][others] * shares) >> 8
             columns[name] = (mixed + self._noise_like(name, mixed)).clip(-127, 127).astype(np.int8)
@@ -78,7 +80,9 @@ class Source:
         return self._noise[name][start : start + array.size].reshape(array.shape)
 
 
-def catalogue_rows(db: Connection, source: Source, folder: int, count: int, drawn: dict[int, int]) -> list[str]:
+def catalogue_rows(
+    db: Connection, source: Source, folder: int, count: int, drawn: dict[int, int]
+) -> list[str]:
     """``drawn`` has the real row of each new image's number. Returns the images' ids."""
     ids = [hashlib.sha256(b"%d" % number).hexdigest()[:32] for number in drawn]
     new: dict[Any, list[dict[str, Any]]] = {tables.images: [], tables.contents: [], tables.files: []}
@@ -118,7 +122,9 @@ def make(real: Archive, count: int, archive: Archive) -> None:
             pictures.append(store, numbers, ids, packed)
     began = time.perf_counter()
     crew = Crew(archive.settings, threading.Event())
-    Trainer(store, profile, archive.settings, crew).train(list(profile.spaces), np.arange(count), lambda _: None)
+    Trainer(store, profile, archive.settings, crew).train(
+        list(profile.spaces), np.arange(count), lambda _: None
+    )
     crew.close()
     store.publish()
     store.sweep()

@@ -6,6 +6,8 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+PATH = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
 
 def upgrade() -> None:
     op.create_table(
@@ -34,7 +36,7 @@ def upgrade() -> None:
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("taken", sa.DateTime(), nullable=True),
-        sa.Column("first_path", sa.Text(), nullable=True, comment="Null while the image has no file"),
+        sa.Column("first_path", PATH, nullable=True, comment="Null while the image has no file"),
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("id"),
     )
@@ -102,7 +104,7 @@ def upgrade() -> None:
     op.create_table(
         "files",
         sa.Column("folder", sa.Integer(), nullable=False),
-        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("path", PATH, nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
         sa.Column("mtime_ns", sa.BigInteger(), nullable=False),
         sa.Column("sidecars", sa.BigInteger(), nullable=False),
@@ -114,11 +116,20 @@ def upgrade() -> None:
             ["images.number"],
         ),
         sa.PrimaryKeyConstraint("folder", "path"),
+        sqlite_with_rowid=False,
     )
     with op.batch_alter_table("files", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_files_image"), ["image"], unique=False)
         batch_op.create_index(batch_op.f("ix_files_problem"), ["problem"], unique=False)
 
+    op.create_table(
+        "file_keywords",
+        sa.Column("folder", sa.Integer(), nullable=False),
+        sa.Column("path", PATH, nullable=False),
+        sa.Column("lists", sa.JSON(), nullable=False, comment="By source: the picture, or a sidecar"),
+        sa.ForeignKeyConstraint(["folder", "path"], ["files.folder", "files.path"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("folder", "path"),
+    )
     op.create_table(
         "marks",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -172,6 +183,7 @@ def upgrade() -> None:
             ["keywords.id"],
         ),
         sa.PrimaryKeyConstraint("keyword", "image"),
+        sqlite_with_rowid=False,
     )
     with op.batch_alter_table("taggings", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_taggings_image"), ["image"], unique=False)

@@ -4,17 +4,19 @@ import logging
 import os
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
 
 import loky
+import numpy as np
 from sqlalchemy import Connection
 
-from picsom.arrays import Bools
+from picsom.arrays import Bools, Ints
 from picsom.errors import ConflictError, InputError, StorageError
 from picsom.files.decoding import Picture, decode
-from picsom.files.scanning import from_text
+from picsom.files.scanning import from_text, is_unchanged
 from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
 from picsom.models import Runtime
 from picsom.relevance.index import Index
@@ -22,7 +24,7 @@ from picsom.settings import Settings
 from picsom.storage import images, keywords
 from picsom.storage.array_store import MANIFEST, ArrayStore, DamagedError, Manifest
 from picsom.storage.catalogue import Catalogue, fact
-from picsom.storage.images import Filter
+from picsom.storage.images import Filter, Order
 from picsom.storage.snapshot import NO_ROW, Snapshot
 
 T = TypeVar("T")
@@ -75,8 +77,19 @@ class View(Snapshot):
         """(rows,), read-only: the live images that pass the filter."""
         if narrow == Filter():
             return self.live
-        revision = keywords.revision(db) if narrow.keywords or narrow.without else None
-        return self.memo.get((narrow, revision), lambda: self.mask_of(images.matching(db, narrow)))
+        return self.memo.get(
+            ("allowed", _state_of(db, narrow)), lambda: self.mask_of(self.matching(db, narrow, "path"))
+        )
+
+    def matching(self, db: Connection, narrow: Filter, order: Order) -> Ints:
+        """The numbers of the images that pass the filter, kept for its next page."""
+        return self.memo.get(
+            (order, _state_of(db, narrow)), lambda: np.array(images.matching(db, narrow, order), np.int32)
+        )
+
+
+def _state_of(db: Connection, narrow: Filter) -> Hashable:
+    return narrow, keywords.revision(db) if narrow.keywords or narrow.without else None
 
 
 class Archive:
@@ -143,12 +156,9 @@ class Archive:
             places = images.locations(db, [number])[number]
         for place in places:
             path = Path(from_text(place.root), from_text(place.path))
-            try:
-                found = path.stat()
-            except OSError:
-                continue
-            if (found.st_size, found.st_mtime_ns) == (place.size, place.mtime_ns):
-                return path
+            with suppress(OSError):
+                if is_unchanged(path, place.size, place.mtime_ns):
+                    return path
         return None
 
     def picture(self, number: int, longest: int) -> Picture:

@@ -59,9 +59,14 @@ class Images:
     def listing(
         self, narrow: Filter = EVERYTHING, order: Order = "path", limit: int | None = None, offset: int = 0
     ) -> Page[ImageInfo]:
+        view = self._archive.view()
         with self._archive.catalogue.reading() as db:
-            total = images.count(db, narrow)
-            numbers = images.matching(db, narrow, order, limit, offset) if offset < total else []
+            if narrow == EVERYTHING:
+                total = view.memo.get("total", lambda: images.count(db, narrow))
+                numbers = images.matching(db, narrow, order, limit, offset) if offset < total else []
+            else:
+                every = view.matching(db, narrow, order)
+                total, numbers = len(every), every[offset:][:limit].tolist()
         return Page(total, self.by_number(numbers))
 
     def get(self, image: str) -> ImageInfo:

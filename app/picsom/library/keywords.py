@@ -10,6 +10,7 @@ from picsom.library.archive import Archive
 from picsom.library.listing import Page, page_of
 from picsom.library.path_matching import PathMatcher
 from picsom.storage import folders, images, keywords
+from picsom.storage.keyword_counts import KeywordCounts
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Keywords:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._catalogue = archive.catalogue
+        self._counts = KeywordCounts()
 
     def listing(self, limit: int | None = None, offset: int = 0) -> Page[KeywordInfo]:
         """The commonest first."""
@@ -51,7 +53,7 @@ class Keywords:
         with self._catalogue.reading() as db:
             every = view.memo.get(
                 ("keywords", keywords.revision(db)),
-                lambda: [KeywordInfo(*row) for row in keywords.counted(db)],
+                lambda: [KeywordInfo(*counted) for counted in self._counts.current(db)],
             )
         return page_of(every, limit, offset)
 

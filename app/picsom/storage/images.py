@@ -36,17 +36,17 @@ class Filter:
 
 
 def is_under(subfolder: str) -> ColumnElement[bool]:
-    # LIKE would ignore case in SQLite, and a range would follow the locale in PostgreSQL.
-    prefix = subfolder.strip("/") + "/"
-    return func.substr(files.c.path, 1, len(prefix)) == prefix
+    # "0" is the character after "/". LIKE would use no index, and ignore case in SQLite.
+    name = subfolder.strip("/")
+    return (files.c.path >= f"{name}/") & (files.c.path < f"{name}0")
 
 
 def _conditions(db: Connection, narrow: Filter) -> list[ColumnElement[bool]]:
     conditions: list[ColumnElement[bool]] = [PRESENT]
-    places = [files.c.folder == narrow.folder] if narrow.folder is not None else []
-    if narrow.under:
-        places.append(is_under(narrow.under))
-    if places:
+    if narrow.under or narrow.folder is not None:
+        # Naming every folder lets the database use the index of paths.
+        among = select(folders.c.id) if narrow.folder is None else [narrow.folder]
+        places = [files.c.folder.in_(among), *([is_under(narrow.under)] if narrow.under else [])]
         conditions.append(images.c.number.in_(select(files.c.image).where(*places)))
     conditions += [images.c.number.in_(keywords.members_of(db, name)) for name in narrow.keywords]
     conditions += [images.c.number.not_in(keywords.members_of(db, name)) for name in narrow.without]

@@ -1,7 +1,7 @@
 """Keywords in the catalogue, and which images have them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, case, delete, exists, func, insert, literal, select, update
@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, Select, case, delete, exists, func, inse
 from picsom.errors import NotFoundError
 from picsom.files.keywords import keyword_key
 from picsom.storage.catalogue import chunks, upsert
-from picsom.storage.tables import edits, images, keywords, taggings, verdicts
+from picsom.storage.tables import edits, keywords, taggings, verdicts
 
 State = Literal["listed", "implied", "removed"]
 """Implied: the parent of a listed keyword. Removed: taken off or rejected in the app, which is remembered."""
@@ -90,18 +90,6 @@ def listed_on(db: Connection, numbers: Iterable[int]) -> dict[int, list[Row[Any]
     return found
 
 
-def counted(db: Connection) -> Sequence[Row[Any]]:
-    """The ``name``, number of ``images`` and ``cover`` of each keyword in use, the commonest first."""
-    total = func.count().label("images")
-    statement = (
-        select(keywords.c.name, total, func.min(images.c.id).label("cover"))
-        .select_from(taggings.join(keywords).join(images))
-        .where(HELD, images.c.first_path.is_not(None))
-        .group_by(keywords.c.id)
-    )
-    return db.execute(statement.order_by(total.desc(), keywords.c.key)).all()
-
-
 def revision(db: Connection) -> int:
     """Grows with each change to any keyword."""
     return db.scalar(select(func.sum(keywords.c.revision))) or 0
@@ -118,13 +106,18 @@ def touch(db: Connection, ids: Iterable[int]) -> None:
 
 
 def _store(db: Connection, rows: Sequence[Tagging], *, overrule: bool) -> None:
-    """Without ``overrule``, only an implied keyword gives way: what the user removed stays removed."""
+    """Without ``overrule``, only an implied keyword gives way: what the user removed stays removed.
+
+    A file gives way as the source, so that an editor cannot withdraw what has also come from elsewhere.
+    """
     statement = upsert(db, taggings)
-    statement = statement.on_conflict_do_update(
-        index_elements=["keyword", "image"],
-        set_={"state": statement.excluded.state, "source": statement.excluded.source},
-        where=None if overrule else taggings.c.state == "implied",
-    )
+    changes: dict[str, Any] = {"state": statement.excluded.state, "source": statement.excluded.source}
+    if not overrule:
+        changes = {
+            "state": case((taggings.c.state == "implied", changes["state"]), else_=taggings.c.state),
+            "source": case((taggings.c.source == "file", changes["source"]), else_=taggings.c.source),
+        }
+    statement = statement.on_conflict_do_update(index_elements=["keyword", "image"], set_=changes)
     for chunk in chunks(rows):
         db.execute(statement, [row._asdict() for row in chunk])
     touch(db, {row.keyword for row in rows})
@@ -142,6 +135,15 @@ def take_in(db: Connection, found: Iterable[tuple[int, Sequence[str]]], source: 
     _store(db, [Tagging(*pair, state, source) for pair, state in states.items()], overrule=False)
 
 
+def withdraw(db: Connection, names: Mapping[int, Iterable[str]], source: Source) -> None:
+    """Take keywords off images, by number, where this source alone gave them. They may come again."""
+    for image, of_image in names.items():
+        ids = [obtain(db, name, follow=True) for name in of_image]
+        given = (taggings.c.image == image) & (taggings.c.source == source)
+        db.execute(delete(taggings).where(given, taggings.c.keyword.in_(ids)))
+        touch(db, ids)
+
+
 def inherit(db: Connection, old_image: int, new_image: int) -> None:
     """An edited picture keeps its keywords, and stays without those that were taken off it."""
     rows = db.execute(select(taggings).where(taggings.c.image == old_image))
@@ -156,13 +158,13 @@ def edit(db: Connection, keyword: int, numbers: Iterable[int], state: State) -> 
             select(taggings).where(taggings.c.keyword == keyword, taggings.c.image.in_(chunk))
         ):
             before[row.image] = row.state, row.source
-    changed = [(image, *was) for image, was in before.items() if was[0] != state]
+    changed = [(image, *was) for image, was in before.items() if was != (state, "app")]
     _store(db, [Tagging(keyword, image, state, "app") for image, *_ in changed], overrule=True)
     edit_id = db.execute(
         insert(edits).values(keyword=keyword, before=changed).returning(edits.c.id)
     ).scalar_one()
     db.execute(delete(edits).where(edits.c.id <= edit_id - KEPT_EDITS))
-    return edit_id, len(changed)
+    return edit_id, sum(was != state for _, was, _ in changed)
 
 
 def undo(db: Connection, edit_id: int) -> None:

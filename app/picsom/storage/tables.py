@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -18,6 +19,9 @@ from sqlalchemy import (
 REVISION = "0001"
 
 metadata = MetaData()
+
+PATH = Text().with_variant(Text(collation="C"), "postgresql")
+"""Sorted by its bytes in both databases, so that a subfolder is a range of an index."""
 
 facts = Table(
     "facts",
@@ -46,7 +50,7 @@ images = Table(
     Column("width", Integer, nullable=False),
     Column("height", Integer, nullable=False),
     Column("taken", DateTime),
-    Column("first_path", Text, comment="Null while the image has no file"),
+    Column("first_path", PATH, comment="Null while the image has no file"),
     Index("images_by_path", "first_path"),
     Index("images_by_date", "taken", "first_path"),
 )
@@ -63,12 +67,23 @@ files = Table(
     "files",
     metadata,
     Column("folder", ForeignKey("folders.id", ondelete="CASCADE"), primary_key=True),
-    Column("path", Text, primary_key=True),
+    Column("path", PATH, primary_key=True),
     Column("size", BigInteger, nullable=False),
     Column("mtime_ns", BigInteger, nullable=False),
     Column("sidecars", BigInteger, nullable=False),
     Column("image", ForeignKey("images.number"), index=True),
     Column("problem", Text, index=True),
+    sqlite_with_rowid=False,
+)
+
+# What a file listed when it was last read: only so can a keyword that an editor took off be told.
+file_keywords = Table(
+    "file_keywords",
+    metadata,
+    Column("folder", Integer, primary_key=True),
+    Column("path", PATH, primary_key=True),
+    Column("lists", JSON, nullable=False, comment="By source: the picture, or a sidecar"),
+    ForeignKeyConstraint(["folder", "path"], ["files.folder", "files.path"], ondelete="CASCADE"),
 )
 
 keywords = Table(
@@ -88,6 +103,7 @@ taggings = Table(
     Column("image", ForeignKey("images.number"), primary_key=True, index=True),
     Column("state", Text, nullable=False),
     Column("source", Text, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 edits = Table(

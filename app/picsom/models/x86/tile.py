@@ -132,7 +132,9 @@ def _add_products(
         step_weights = builder.gep(weights, [builder.mul(step.index, cgutils.intp_t(_VECTORS))])
         for (row, vector), cell in sums.items():
             four = write.broadcast(step_inputs, row * SPAN // STEP)
-            builder.store(write.add_products(builder.load(cell), four, write.load(step_weights, vector)), cell)
+            builder.store(
+                write.add_products(builder.load(cell), four, write.load(step_weights, vector)), cell
+            )
 
 
 @intrinsic
