@@ -11,6 +11,17 @@ export const uploadUrl = (upload) => url(`uploads/${upload}`);
 export const segmentUrl = (image, node) => url(`images/${image}/segments/${node}/mask`);
 export const cutoutUrl = (image, node) => url(`images/${image}/segments/${node}/cutout`);
 
+const SLOW_MS = 400;
+let slowCalls = 0;
+
+/** A call that the user would notice shows a moving line at the top of the page. */
+function showingWait(call) {
+  let slow = 0;
+  const count = (change) => document.body.classList.toggle("waiting", (slowCalls += change) > 0);
+  const timer = setTimeout(() => count((slow = 1)), SLOW_MS);
+  return call.finally(() => (slow ? count(-1) : clearTimeout(timer)));
+}
+
 async function call(address, options) {
   const response = await fetch(address, options).catch(() => {
     throw new Refusal("PicSOM does not answer. Is it still running?");
@@ -23,7 +34,8 @@ async function call(address, options) {
   return response.status === 204 ? null : response.json();
 }
 
-export const get = (path, parameters) => call(url(path, parameters));
+export const getQuietly = (path, parameters) => call(url(path, parameters));
+export const get = (path, parameters) => showingWait(getQuietly(path, parameters));
 
 let lastWrite = Promise.resolve();
 let unsent = 0;
@@ -34,13 +46,20 @@ export function send(method, path, body) {
     ? { method, body }
     : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   unsent += 1;
-  const write = lastWrite.then(() => call(url(path), options)).finally(() => (unsent -= 1));
+  const write = lastWrite.then(() => showingWait(call(url(path), options))).finally(() => (unsent -= 1));
   lastWrite = write.catch(() => {});
   return write;
 }
 
 export const post = (path, body) => send("POST", path, body);
 export const written = () => lastWrite;
+
+/** Resolves to the upload's id. */
+export async function upload(file) {
+  const form = new FormData();
+  form.append("file", file);
+  return (await post("uploads", form)).id;
+}
 
 /** A list's pages, in the form that a grid asks for them: each item names its `image`. */
 export const pagesOf = (path, parameters) => async (offset, limit) => {

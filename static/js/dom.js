@@ -13,6 +13,7 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 export const icon = (name) => element("span", { class: `icon ${name}` });
+export const tableRow = (...cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
 
 /** Put a node at a rectangle {x, y, width, height} of its parent. */
 export function place(node, { x, y, width, height }, unit = "px") {
@@ -34,3 +35,4 @@ export function chip(content, removal, onRemove) {
 export const isPressed = (button) => button.ariaPressed === "true";
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export const readOnly = "readOnly" in document.body.dataset;
+export const mostExamples = Number(document.body.dataset.mostExamples);

@@ -1,7 +1,7 @@
 // What a page says while it has no pictures to show.
 
 import { $, element } from "./dom.js";
-import { progressText } from "./status.js";
+import { drawBar, progressText } from "./status.js";
 
 /** With no title, clears the message. */
 export function showEmpty(title, ...advice) {
@@ -9,8 +9,12 @@ export function showEmpty(title, ...advice) {
 }
 
 /** Why the library cannot be searched yet, as the arguments of showEmpty. */
-export function whyNotReady({ progress, error }) {
+export function whyNotReady({ progress, error, problems }) {
   if (error) return ["Indexing has stopped", error];
-  if (progress) return ["Getting your pictures ready", `${progressText(progress)}. The first ones appear here long before the end.`];
+  if (progress) {
+    const bar = drawBar(element("progress", { "aria-label": "Indexing" }), progress);
+    return ["Getting your pictures ready", progressText(progress), bar, "The first ones appear here long before the end."];
+  }
+  if (problems) return ["No picture could be read", element("a", { href: "problems" }, "See the reason for each file")];
   return ["No pictures yet", "Point PicSOM at a folder: ", element("code", {}, "picsom index FOLDER"), ". This page fills by itself."];
 }

@@ -5,13 +5,14 @@ import { ask } from "./asking.js";
 import { $, element } from "./dom.js";
 import { toast } from "./toast.js";
 
-/** Masks, cut-outs and COCO are of keywords, and are offered when the selection names some in `any_of`. */
-export async function exportSelection(title, selection) {
-  const hasKeyword = selection.any_of?.length > 0;
+/** Masks, cut-outs and COCO show keywords, and are on offer when some are given. */
+export async function exportSelection(title, chosen, keywords = chosen.any_of) {
+  const hasKeyword = keywords.length > 0;
   for (const choice of $("export").querySelectorAll(".needs-keyword input")) choice.disabled = !hasKeyword;
   $("export-hint").hidden = hasKeyword;
   const format = (await ask($("export"), title))?.get("format");
   if (!format) return;
+  const selection = $("export").querySelector(".needs-keyword :checked") ? { ...chosen, any_of: keywords } : chosen;
   await written();
   // A refused download would be saved as a file of its own, with nothing said.
   const { name } = await get(`exports/${format}/name`, selection);

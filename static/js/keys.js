@@ -8,7 +8,8 @@ const NAMES = { ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
 const scope = () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
 const keyOf = (control) => control.getAttribute("aria-keyshortcuts");
 const controls = (within) => [...within.querySelectorAll("[aria-keyshortcuts]")].filter((c) => c.checkVisibility());
-const isTyping = (node) => node.matches("select, input:not([type=checkbox], [type=radio], [type=range])");
+/** Letters choose from a long list. In a short one, they are of more use as the page's keys. */
+const isTyping = (node) => node.matches("select:has(:nth-child(9)), input:not([type=checkbox], [type=radio], [type=range])");
 
 /** The key as the controls name it, or null when it is part of a browser's shortcut. */
 export function pressed(event) {
@@ -23,6 +24,7 @@ function pressControl(event) {
   const control = controls(scope()).find((candidate) => keyOf(candidate) === pressed(event));
   if (!control) return;
   event.preventDefault();
+  if (event.repeat && !control.matches(".square")) return;
   if (isTyping(control)) control.focus();
   else control.click();
 }

@@ -1,10 +1,10 @@
 // What every page has: keys, the search field, uploads, the theme, and news of errors.
 
 import { link, parameter } from "./address.js";
-import { Refusal } from "./api.js";
-import { $, element } from "./dom.js";
+import { Refusal, upload } from "./api.js";
+import { $, element, mostExamples } from "./dom.js";
 import { listenToKeys } from "./keys.js";
-import { startQuery } from "./starting.js";
+import { startQuery, useUploads } from "./starting.js";
 import { currentStatus, followStatus } from "./status.js";
 import { existingKeyword, keywordNames } from "./tagging.js";
 import { toast } from "./toast.js";
@@ -18,6 +18,8 @@ async function search(event) {
   const name = await existingKeyword(words);
   if (name) return location.assign(link("keyword", { name }));
   if ((await currentStatus()).words) return startQuery({ words });
+  const isPart = (await keywordNames()).some((other) => other.toLowerCase().includes(words.toLowerCase()));
+  if (isPart) return location.assign(link("keywords", { containing: words }));
   toast(element("span", {}, `No keyword is called “${words}”. `, element("a", { href: "folders" }, "Turn on search by words"), " to look for anything."));
 }
 
@@ -28,20 +30,23 @@ function switchTheme() {
   document.cookie = `theme=${dataset.theme}; max-age=${YEAR_SECONDS}; samesite=strict`;
 }
 
-function takeFile(event, { files }) {
+/** One file opens, so that a part of it can be chosen. Several are examples together. */
+async function takeFiles(event, source) {
+  const files = [...source.files].slice(0, mostExamples);
   if (!files.length) return;
   event.preventDefault();
-  openUpload(files[0]);
+  const uploads = await Promise.all(files.map(upload));
+  await (uploads.length === 1 ? openUpload(uploads[0]) : useUploads(uploads.map((id) => ({ upload: id }))));
 }
 
 function listenForFiles() {
   $("upload").addEventListener("click", () => $("file").click());
   $("file").addEventListener("change", (event) => {
-    takeFile(event, $("file"));
+    takeFiles(event, $("file"));
     $("file").value = "";
   });
-  addEventListener("paste", (event) => takeFile(event, event.clipboardData));
-  addEventListener("drop", (event) => takeFile(event, event.dataTransfer));
+  addEventListener("paste", (event) => takeFiles(event, event.clipboardData));
+  addEventListener("drop", (event) => takeFiles(event, event.dataTransfer));
   for (const name of ["dragover", "dragleave", "drop"]) {
     addEventListener(name, (event) => {
       const over = name === "dragover" && event.dataTransfer.types.includes("Files");
@@ -57,8 +62,9 @@ addEventListener("unhandledrejection", (event) => {
 });
 addEventListener("focusin", ({ target }) => target.list === $("keyword-names") && keywordNames());
 $("start").addEventListener("submit", search);
-$("start").addEventListener("keydown", (event) => event.key === "Escape" && ($("grid") ?? $("main")).focus());
+$("start").addEventListener("keydown", (event) => event.key === "Escape" && ($("grid")?.checkVisibility() ? $("grid") : $("main")).focus());
 $("theme").addEventListener("click", switchTheme);
+$("menu")?.addEventListener("click", () => $("menu").hidePopover());
 listenToKeys();
 listenForFiles();
 followStatus();

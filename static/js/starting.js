@@ -17,3 +17,12 @@ export async function startQuery(body) {
     starting = false;
   }
 }
+
+/** Set on a query's page, where uploads join that query instead of starting another. */
+export let joinQuery = null;
+
+export function takeUploads(join) {
+  joinQuery = join;
+}
+
+export const useUploads = (examples) => (joinQuery ? joinQuery(examples) : startQuery({ examples }));

@@ -1,6 +1,6 @@
 // What the library is doing, asked again and again, and shown at the top of every page.
 
-import { get } from "./api.js";
+import { get, getQuietly } from "./api.js";
 import { $ } from "./dom.js";
 import { duration, number, plural } from "./wording.js";
 
@@ -31,16 +31,20 @@ function news({ progress, error, offline, problems, read_only: readOnly }) {
   return readOnly ? "Read-only" : "";
 }
 
+export function drawBar(bar, progress) {
+  return Object.assign(bar, { hidden: !progress?.total, max: progress?.total || 1, value: progress?.done ?? 0 });
+}
+
 function show(status) {
-  const { done, total } = status.progress ?? {};
-  Object.assign($("progress"), { hidden: !total, max: total || 1, value: done ?? 0 });
-  Object.assign($("activity"), { hidden: !news(status), textContent: news(status) });
+  const text = news(status);
+  drawBar($("progress"), status.progress);
+  Object.assign($("activity"), { hidden: !text, textContent: text, href: text.endsWith("not read") ? "problems" : "folders" });
   $("start").words.placeholder = status.words ? "Describe it, or name a keyword" : "Find a keyword";
 }
 
 export async function followStatus() {
   // While the server restarts there is no answer, and the last one stands.
-  const status = await get("status").catch(() => latest);
+  const status = await getQuietly("status").catch(() => latest);
   clearTimeout(timer);
   timer = setTimeout(followStatus, status?.progress || !status?.ready ? BUSY_MS : IDLE_MS);
   if (JSON.stringify(status) === JSON.stringify(latest)) return;

@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from picsom.library import Library
 from picsom.web import api, pages
 from picsom.web.access import protect
+from picsom.web.assets import Assets, versioned_address
 from picsom.web.refusals import explain_refusals
 
 
@@ -23,7 +24,8 @@ def create_app(library: Library) -> FastAPI:
     app.state.library = library
     app.include_router(api.router)
     app.include_router(pages.router)
-    app.mount("/static", pages.Assets())
+    app.mount(f"/{versioned_address()}", Assets("max-age=31536000, immutable"))
+    app.mount("/static", Assets("no-cache"))
     explain_refusals(app)
     protect(app, library.settings)
     return app

@@ -3,14 +3,13 @@
 from collections.abc import Awaitable, Callable
 
 from fastapi import APIRouter, Request, Response
-from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
-from starlette.types import Scope
 
 from picsom.library import FEW_IMAGES
 from picsom.limits import MAX_EXAMPLES
 from picsom.resources import resource
 from picsom.web.api.parameters import OpenLibrary
+from picsom.web.assets import versioned_address
 
 # All lie at one depth, so that their relative links hold under any proxy's sub-path.
 PAGES = {
@@ -21,12 +20,13 @@ PAGES = {
     "/keyword": "keyword",
     "/map": "map",
     "/folders": "folders",
+    "/problems": "problems",
     "/docs": "docs",
 }
 
 router = APIRouter(include_in_schema=False)
 templates = Jinja2Templates(resource("templates"))
-templates.env.globals.update(few_images=FEW_IMAGES, most_examples=MAX_EXAMPLES)
+templates.env.globals.update(few_images=FEW_IMAGES, most_examples=MAX_EXAMPLES, assets=versioned_address)
 
 
 def _page(name: str) -> Callable[[Request, OpenLibrary], Awaitable[Response]]:
@@ -40,15 +40,3 @@ def _page(name: str) -> Callable[[Request, OpenLibrary], Awaitable[Response]]:
 
 for path, page in PAGES.items():
     router.add_api_route(path, _page(page))
-
-
-class Assets(StaticFiles):
-    """Browsers ask whether a file has changed, so that they never mix the scripts of two versions."""
-
-    def __init__(self) -> None:
-        super().__init__(directory=resource("static"))
-
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "no-cache"
-        return response

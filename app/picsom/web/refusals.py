@@ -23,6 +23,10 @@ def explain_refusals(app: FastAPI) -> None:
         status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
         return _answer(status, str(error))
 
+    @app.exception_handler(404)
+    async def unknown(request: Request, _: Exception) -> JSONResponse:
+        return _answer(404, f"There is no address {request.scope['path']}.")
+
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]

@@ -50,6 +50,16 @@ export class Grid {
     return true;
   }
 
+  /** Take the keyboard, unless it is in use elsewhere. */
+  offerFocus() {
+    if (!document.querySelector("dialog[open], :popover-open, input:focus, select:focus")) this.node.focus({ preventScroll: true });
+  }
+
+  /** Resolves when the thumbnails on the page have come. */
+  painted() {
+    return Promise.allSettled([...this.tiles.values()].map(({ node }) => node.firstChild.decode()));
+  }
+
   resize(rowHeight) {
     this.#options.rowHeight = rowHeight;
     this.#arrange(this.firstVisible());

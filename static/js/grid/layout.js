@@ -5,6 +5,8 @@ import { clamp } from "../dom.js";
 export const GAP = 4;
 /** How far a row of few pictures may grow past the wanted height to fill the width. */
 const STRETCH = 1.45;
+/** In pixels. Thumbnails look soft above it. */
+const TALLEST_FITTED = 320;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -45,12 +47,15 @@ export function justify(aspects, width, rowHeight) {
   return arrange(aspects, width, count, STRETCH * rowHeight);
 }
 
-/** The largest pictures that all fit in the given room, or rows of the smallest height if none do. */
+/** The largest even block that fits in the given room, or rows of the smallest height if none does. */
 export function fit(aspects, width, room, smallest) {
+  const area = ({ boxes }) => sum(boxes.map((box) => box.width * box.height));
   let best = justify(aspects, width, smallest);
   for (let count = 1; count <= aspects.length; count += 1) {
-    const layout = arrange(aspects, width, count, (room + GAP) / count - GAP - 1);
-    const area = ({ boxes }) => sum(boxes.map((box) => box.width * box.height));
+    const full = arrange(aspects, width, count, Infinity);
+    const narrowed = width * Math.min(1, (Math.min(room, count * TALLEST_FITTED) - count * GAP) / (full.height - count * GAP));
+    const layout = arrange(aspects, narrowed, count, Infinity);
+    for (const box of layout.boxes) box.x += Math.round((width - narrowed) / 2);
     if (area(layout) > area(best)) best = layout;
   }
   return best;

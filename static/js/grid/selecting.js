@@ -1,10 +1,9 @@
 // Marks that only choose pictures for an action, and are not stored.
 
+import { mostExamples } from "../dom.js";
 import { startQuery } from "../starting.js";
 import { openViewer } from "../viewer/viewer.js";
 import { enableMarking } from "./marking.js";
-
-const MOST_EXAMPLES = Number(document.body.dataset.mostExamples);
 
 export class Selection {
   #items = new Map();
@@ -44,4 +43,4 @@ export class Selection {
 }
 
 export const findMoreLike = (items) =>
-  startQuery({ examples: items.slice(0, MOST_EXAMPLES).map(({ image, node }) => ({ image, node })) });
+  startQuery({ examples: items.slice(0, mostExamples).map(({ image, node }) => ({ image, node })) });

@@ -1,7 +1,11 @@
 // What has been fetched for the map, of which only the most recently used is kept.
 
+/** Fetches beyond these wait to be asked for again, so nothing is fetched for a view that has been left. */
+const MOST_AT_ONCE = 48;
+
 export class Cache {
   #entries = new Map();
+  #underway = 0;
 
   constructor(size, onArrival) {
     this.size = size;
@@ -10,7 +14,8 @@ export class Cache {
 
   /** The value if it has arrived. Otherwise it is fetched, once. */
   get(key, fetchValue) {
-    const entry = this.#entries.get(key) ?? this.#request(fetchValue);
+    const entry = this.#entries.get(key) ?? (this.#underway < MOST_AT_ONCE && this.#request(fetchValue));
+    if (!entry) return undefined;
     this.#entries.delete(key);
     this.#entries.set(key, entry);
     if (this.#entries.size > this.size) this.#entries.delete(this.#entries.keys().next().value);
@@ -19,8 +24,9 @@ export class Cache {
 
   #request(fetchValue) {
     const entry = {};
-    fetchValue().then((value) => {
-      entry.value = value;
+    this.#underway += 1;
+    fetchValue().then((value) => (entry.value = value)).finally(() => {
+      this.#underway -= 1;
       this.onArrival();
     });
     return entry;

@@ -4,15 +4,16 @@ import { cutoutUrl, get, thumbnailUrl, url } from "../api.js";
 import { clamp } from "../dom.js";
 import { Zoom } from "../zooming.js";
 import { Cache } from "./cache.js";
-import { paintSurface } from "./heat.js";
+import { paintHeat } from "./heat.js";
 
 /** In pixels: a level shows once its cells are this large. */
-const SMALLEST_CELL = 46;
+const SMALLEST_CELL = 36;
 const LARGEST_CELL = 260;
 /** Cells are fetched in squares of this side. */
 const PATCH = 16;
 const KEPT_PICTURES = 1500;
-const HEAT_STRENGTH = 0.72;
+/** A very large screen changes level later, so that all its pictures fit among the kept ones. */
+const MOST_CELLS = 1200;
 
 const pictureOf = ({ image, node }) => (node == null ? thumbnailUrl(image) : cutoutUrl(image, node));
 
@@ -43,7 +44,8 @@ export class Mosaic {
   }
 
   get level() {
-    return Math.max(0, this.#map.sides.findLastIndex((side) => this.zoom.box.width / side >= SMALLEST_CELL));
+    const smallest = Math.max(SMALLEST_CELL, Math.sqrt((this.canvas.clientWidth * this.canvas.clientHeight) / MOST_CELLS));
+    return Math.max(0, this.#map.sides.findLastIndex((side) => this.zoom.box.width / side >= smallest));
   }
 
   /** The cell of the level on show at a point given in fractions. */
@@ -103,7 +105,7 @@ export class Mosaic {
     context.imageSmoothingQuality = "medium";
     for (const cell of this.#visibleCells(level, size)) this.#drawCell(context, cell, size);
 
-    const heat = this.heat && this.#fetched(`${level}/heat`, this.heat, (rows) => paintSurface(new OffscreenCanvas(1, 1), rows, HEAT_STRENGTH));
+    const heat = this.heat && this.#fetched(`${level}/heat`, this.heat, (rows) => paintHeat(new OffscreenCanvas(1, 1), rows));
     if (heat) context.drawImage(heat, x, y, width, width);
     if (place) {
       const side = width / this.#map.sides[place.level];

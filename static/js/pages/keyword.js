@@ -24,7 +24,9 @@ const FEW_PICTURES = Number(document.body.dataset.fewImages);
 const SLOW_MS = 300;
 
 const keyword = parameter("name") ?? "";
-const subject = () => ({ keyword, method: $("method").value });
+const background = () => $("background").value.trim();
+const isPapers = () => $("method").value === "picsom";
+const subject = () => ({ keyword, method: $("method").value, background: isPapers() ? background() : null });
 const grid = new Grid($("grid"));
 const segments = new SegmentVerdicts(subject, ({ image }) => grid.redraw([image]));
 const suggestions = new SuggestionVerdicts(keyword, () => grid.refresh());
@@ -58,7 +60,7 @@ const shapedMask = (item) => `${url("focus/mask", { ...subject(), image: item.im
 const VIEWS = {
   pictures: {
     ...judging(litNodes),
-    instruction: "Y or N says whether the lit part is right. Open a picture to correct it segment by segment.",
+    instruction: "Open a picture to correct the lit part, or press Y or N to say whether it is right.",
     clickOpens: true,
     rowHeight: 190,
     layers: (item) => (litNodes(item).length ? [maskLayer(storedMask(item))] : []),
@@ -91,16 +93,18 @@ async function showGrid(name, view) {
   countView(name === "segments" ? "pictures" : name, number(listing.total));
   $("grid").classList.toggle("cutouts", name === "segments");
   const few = view.path === "focus" && listing.total < FEW_PICTURES && !isNarrowed(filterInAddress());
-  if (few) $("instruction").textContent = `With ${pictures(listing.total)}, this is only a guess. “Find more” will improve it.`;
+  $("few").hidden = !few || !listing.total;
+  $("few").textContent = `With ${pictures(listing.total)}, this is only a guess. “Find more” will improve it.`;
   showEmpty(...(listing.total ? [] : view.empty));
-  if (!document.querySelector("dialog[open], select:focus")) $("grid").focus();
+  grid.offerFocus();
 }
 
 async function show() {
   const name = currentView();
   $("pictures").hidden = name === "maps";
   $("instruction").textContent = readOnly ? "" : (VIEWS[name]?.instruction ?? "");
-  if (name === "maps") return showSurfaces(keyword);
+  $("against").hidden = name === "suggestions" || (name !== "maps" && !isPapers());
+  if (name === "maps") return showSurfaces(keyword, background());
   const waiting = setTimeout(() => {
     $("grid").hidden = true;
     showEmpty(`Working out where “${keyword}” is`, "This takes a moment the first time.");
@@ -130,7 +134,7 @@ enableMarking(grid, {
     return view().clickOpens || readOnly;
   },
   markOf: (item) => view().markOf(item),
-  mark: (items, mark) => view().mark(items, mark),
+  mark: (items, mark) => readOnly || view().mark(items, mark),
   open: (index) => openViewer(grid, index, { ...view(), question: readOnly ? null : view().question }),
 });
 
@@ -141,6 +145,7 @@ $("method").addEventListener("change", () => {
   setParameters({ method: $("method").value });
   show();
 });
+$("background").addEventListener("change", show);
 $("overlay-kind").addEventListener("change", () => grid.redraw());
 $("find-more").addEventListener("click", () => startQuery({ keyword }));
 $("export-keyword").addEventListener("click", () => exportSelection(`Export “${keyword}”`, { ...filterInAddress(), any_of: [keyword] }));

@@ -1,6 +1,6 @@
 // The list of keywords, with their counts and covers.
 
-import { link } from "../address.js";
+import { link, parameter, setParameters } from "../address.js";
 import { everything, thumbnailUrl } from "../api.js";
 import { card } from "../cards.js";
 import { $ } from "../dom.js";
@@ -32,7 +32,12 @@ function show() {
   else showEmpty("No keywords yet", "Find a set of pictures with “More like this”, and save it as a keyword. Keywords in your files appear here by themselves.");
 }
 
-$("containing").addEventListener("input", show);
+$("containing").value = parameter("containing") ?? "";
+$("containing").addEventListener("input", () => {
+  setParameters({ containing: $("containing").value });
+  show();
+});
+$("containing").addEventListener("keydown", ({ key }) => key === "Enter" && $("cards").querySelector("a")?.click());
 $("order").addEventListener("change", show);
 $("more").addEventListener("click", showMore);
 $("export-listed").addEventListener("click", () =>

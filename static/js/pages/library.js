@@ -74,5 +74,5 @@ $("export-view").addEventListener("click", () => {
 $("grid").addEventListener("scrollend", () => setParameters({ at: grid.firstVisible() || null }));
 
 showFilter(filterInAddress(), narrow);
-show(Number(parameter("at")) || 0).then(() => $("grid").focus());
+show(Number(parameter("at")) || 0).then(() => grid.offerFocus());
 onStatus(followLibrary);

@@ -18,8 +18,10 @@ import { pictures } from "../wording.js";
 const EXAMPLES_OF_A_PLACE = 5;
 const RECENT_QUERIES = 12;
 const ZOOM_STEP = 2;
+const REST_MS = 300;
 
 let maps = [];
+let remembering;
 const currentMap = () => maps.find(({ space }) => space === $("space").value);
 const grid = new Grid($("grid"));
 const selection = new Selection(grid, (count) => {
@@ -27,9 +29,23 @@ const selection = new Selection(grid, (count) => {
 });
 const mosaic = new Mosaic($("mosaic"), (level) => {
   const { sides } = currentMap();
-  const legend = mosaic.heat ? " Orange draws towards a place, and blue away from it." : "";
-  $("level").textContent = `Level ${level + 1} of ${sides.length}: ${sides[level]} × ${sides[level]} units.${legend}`;
+  const legend = mosaic.heat ? " The brighter a place, the better it matches." : "";
+  $("level").textContent = `Level ${level + 1} of ${sides.length}: ${sides[level]} × ${sides[level]} places.${legend}`;
+  clearTimeout(remembering);
+  remembering = setTimeout(rememberView, REST_MS);
 });
+
+function rememberView() {
+  setParameters({ view: [mosaic.zoom.scale, ...mosaic.zoom.centre].map((value) => value.toFixed(4)).join("_") });
+}
+
+/** The view in the address. Otherwise a heat layer shows whole, and a plain map fills the room. */
+function restoreView() {
+  const [scale, ...centre] = (parameter("view") ?? "").split("_").map(Number);
+  const shape = $("mosaic").clientWidth / $("mosaic").clientHeight;
+  if (scale && centre.length === 2 && centre.every(Number.isFinite)) mosaic.zoom.show(scale, centre);
+  else mosaic.zoom.show(mosaic.heat ? 1 : Math.max(shape, 1 / shape));
+}
 
 async function choosePlace(place) {
   mosaic.place = place;
@@ -68,7 +84,7 @@ async function open(status) {
   $("space").replaceChildren(...maps.map(({ space, title, kind }) =>
     new Option(`${kind === "images" ? "Pictures" : "Segments"}: ${title}`, space, false, space === parameter("space"))));
   show();
-  mosaic.zoom.show($("mosaic").clientWidth / $("mosaic").clientHeight);
+  restoreView();
   $("mosaic").focus();
 }
 

@@ -12,12 +12,21 @@ import { showFilter } from "../narrowing.js";
 import { Marks } from "../query/marks.js";
 import { drawExamples, drawProgress, drawWeights } from "../query/panel.js";
 import { showResults } from "../query/results.js";
+import { takeUploads } from "../starting.js";
 import { addKeyword } from "../tagging.js";
 import { toast } from "../toast.js";
 import { undo, undoable, undoOtherwise } from "../undo.js";
-import { openViewer, takeUploads } from "../viewer/viewer.js";
+import { openViewer } from "../viewer/viewer.js";
 import { countView, currentView, onView, setView } from "../views.js";
 import { number, pictures } from "../wording.js";
+
+const INSTRUCTIONS = {
+  best: "Click the pictures that match.",
+  doubtful: "These could go either way. Click those that match.",
+  accepted: "These were accepted. Click any to take it out.",
+};
+/** A second submit this soon after a round has come, with nothing marked, is a slip of the finger. */
+const SLIP_MS = 400;
 
 const id = parameter("id");
 const path = `queries/${encodeURIComponent(id)}`;
@@ -26,6 +35,8 @@ const marks = new Marks(id);
 const otherTabs = new BroadcastChannel(path);
 let query;
 let ranking = false;
+let arrival = { time: -Infinity };
+let savedAs;
 
 const imagesOf = (items) => items.flatMap(({ image, duplicates = [] }) => [image, ...duplicates]);
 const inRound = (mark) => imagesOf(query.current.results).filter((image) => marks.markOf({ image }) === mark);
@@ -35,17 +46,15 @@ function drawMarks() {
   drawProgress(query, marks.found.length, inRound(true).length);
   countView("round", query.current.number);
   countView("found", number(marks.found.length));
-  $("unmarked-count").textContent = `The ${number(inRound(null).length)} unmarked`;
-  $("instruction").textContent = query.current.kind === "doubtful"
-    ? "These could go either way. Click those that match."
-    : "Click the pictures that match.";
+  $("unmarked-count").textContent = `${number(inRound(null).length)} unmarked`;
+  $("instruction").textContent = INSTRUCTIONS[query.current.kind];
 }
 
 async function show() {
   await showResults(grid, query, marks);
   drawMarks();
   drawWeights(query);
-  if (!document.querySelector("dialog[open], input:focus, select:focus")) $("grid").focus({ preventScroll: true });
+  grid.offerFocus();
 }
 
 /** Take the server's word for everything, as another tab may have changed it. */
@@ -92,7 +101,7 @@ function undoRound(round = query.current.number) {
 }
 
 async function nextRound(doubtful) {
-  if (ranking) return;
+  if (ranking || (performance.now() - arrival.time < SLIP_MS && arrival.revision === marks.revision)) return;
   ranking = true;
   const rejected = $("unmarked").value === "no" ? inRound(null) : [];
   const body = { after: query.current.number, doubtful, reject_rest: $("unmarked").value === "no" };
@@ -104,12 +113,17 @@ async function nextRound(doubtful) {
   query.found_per_round[query.current.number - 1] = inRound(true).length;
   marks.assume(rejected, false);
   query.current = answer;
+  arrival = { time: performance.now(), revision: marks.revision };
   setView("round");
   await show();
   otherTabs.postMessage("changed");
+  // Another browser may have been ahead of this one, and then the guesses above are wrong.
+  await grid.painted();
+  await reload();
 }
 
 async function accept() {
+  $("accept").disabled = true;
   const { number: round, results } = await post(`${path}/accept`, { at_least: $("chance").value / 100 });
   undoable(() => undoRound(round), `Accepted ${pictures(results.length)}.`);
   setView("round");
@@ -134,9 +148,18 @@ async function remove() {
 
 async function save() {
   if (!marks.found.length) return toast("Mark some pictures first.");
-  const value = query.options.keyword ?? query.options.words ?? "";
+  const value = savedAs ?? query.options.keyword ?? query.options.words ?? "";
   const keyword = await askText(`Save ${pictures(marks.found.length)} as a keyword`, "A new keyword, or one to add them to", { value, keywords: true });
-  if (keyword) await addKeyword(keyword, marks.found);
+  if (!keyword) return;
+  await addKeyword(keyword, marks.found);
+  savedAs = keyword;
+  if (/^(Like .*|Browsing)$/.test(query.name)) await changed(send("PATCH", path, { name: keyword }));
+}
+
+/** Masks are of a keyword, so they are on offer once the set has been saved as one. */
+function exportFound() {
+  if (!marks.found.length) return toast("Mark some pictures first.");
+  return exportSelection(`Export ${pictures(marks.found.length)}`, { query: id }, savedAs ? [savedAs] : []);
 }
 
 /** After a reload, undoing goes on from the server's record: the latest mark, or else the round. */
@@ -156,8 +179,8 @@ const verdict = {
 };
 
 enableMarking(grid, { markOf: marks.markOf, mark, open: (index) => openViewer(grid, index, verdict) });
-takeUploads("Add to this query", async (example) => {
-  await changed(post(`${path}/examples`, { examples: [example] }));
+takeUploads(async (examples) => {
+  await changed(post(`${path}/examples`, { examples }));
   toast("It counts from the next round on.");
 });
 undoOtherwise(undoLatest);
@@ -167,6 +190,7 @@ $("unmarked").value = localStorage.unmarked ?? "no";
 $("unmarked").addEventListener("change", () => (localStorage.unmarked = $("unmarked").value));
 $("next-round").addEventListener("click", () => nextRound(false));
 $("doubtful").addEventListener("click", () => nextRound(true));
+$("show-likely").addEventListener("click", () => $("views").querySelector("[value=likely]").click());
 $("mark-all").addEventListener("click", () => mark(query.current.results, inRound(true).length < imagesOf(query.current.results).length || null));
 $("show-matches").addEventListener("click", () => ($("show-matches").ariaPressed = String($("grid").classList.toggle("matches"))));
 $("chance").addEventListener("input", () => ($("chance-shown").textContent = `${$("chance").value}%`));
@@ -176,7 +200,7 @@ $("undo").addEventListener("click", undo);
 $("rename").addEventListener("click", rename);
 $("delete").addEventListener("click", remove);
 $("save")?.addEventListener("click", save);
-$("export-found").addEventListener("click", () => exportSelection(`Export ${pictures(marks.found.length)}`, { query: id }));
+$("export-found").addEventListener("click", exportFound);
 $("explain").addEventListener("toggle", () => drawWeights(query));
 $("options").addEventListener("change", ({ target }) =>
   changeOptions({ [target.name]: target.type === "checkbox" ? target.checked : target.value }));

@@ -28,8 +28,8 @@ export function drawExamples({ examples, options }) {
 function outlook({ remaining, kind }, foundHere) {
   if (!remaining || kind === "accepted") return ["", ""];
   const [expected, low, high] = [remaining.expected, remaining.low, remaining.high].map((count) => Math.max(0, count - foundHere));
-  const range = `Four times out of five, ${number(low)} to ${number(high)}.`;
-  if (remaining.dry && !foundHere) return ["The search has run dry", `Few are left to find: ${number(low)} to ${number(high)}.`];
+  const range = low === high ? "" : `Probably between ${number(low)} and ${number(high)}${remaining.dry ? " are left" : ""}.`;
+  if (remaining.dry && !foundHere) return ["The search has run dry", range];
   return [expected ? `About ${number(expected)} more` : "Probably no more", range];
 }
 
@@ -38,6 +38,8 @@ export function drawProgress(query, found, foundHere) {
   const first = Math.max(0, counts.length - MOST_BARS);
   $("found").textContent = number(found);
   [$("outlook").textContent, $("range").textContent] = outlook(query.current, foundHere);
+  $("save")?.classList.toggle("primary", Boolean(query.current.remaining?.dry && !foundHere) || query.current.kind === "accepted");
+  $("doubtful").disabled = $("show-likely").disabled = query.options.method !== "refined" || !(found || query.current.remaining);
   $("chart").ariaLabel = `Found in each round: ${counts.join(", ")}`;
   $("chart").replaceChildren(...Array.from({ length: Math.max(FEWEST_BARS, counts.length - first) }, (_, place) => {
     const count = counts[first + place];

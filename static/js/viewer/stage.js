@@ -26,6 +26,7 @@ function draw() {
   $("box").hidden = !region.box;
   if (region.box) placeBox($("box"), region.box);
   $("segment").hidden = node == null || !segments;
+  $("segment").classList.toggle("pointed", node !== region.node);
   if (!$("segment").hidden) segments.paint($("segment"), node);
   $("overlay").hidden = !$("overlay").getAttribute("src") || Boolean(region.box) || node != null;
   for (const button of $("tree").querySelectorAll("button")) {

@@ -1,9 +1,9 @@
 // The full-size viewer. It is a step in the history, so that Back closes it.
 
 import { parameter, setParameters } from "../address.js";
-import { get, post, thumbnailUrl, uploadUrl, url } from "../api.js";
+import { get, thumbnailUrl, uploadUrl, url } from "../api.js";
 import { $, chip, element, readOnly } from "../dom.js";
-import { startQuery } from "../starting.js";
+import { joinQuery, startQuery } from "../starting.js";
 import { addKeyword, keywordLink, removeKeyword } from "../tagging.js";
 import { day, number } from "../wording.js";
 import { Segments } from "./segments.js";
@@ -19,20 +19,14 @@ let shown = {};
  *   segmentsOnly                  boxes cannot be marked
  */
 let verdict = null;
-let exampleAction = null;
-
-/** Let uploads join what the page shows, instead of starting a new query. */
-export function takeUploads(words, action) {
-  exampleAction = { words, action };
-}
 
 const isPart = () => Boolean(region.box) || region.node != null;
 const markedPart = () => (isPart() && verdict.partQuestion && !(region.box && verdict.segmentsOnly) ? region : undefined);
 
 function drawActions() {
   const { item } = shown;
-  const joining = item.upload && exampleAction;
-  $("more-like-this").firstChild.textContent = joining ? exampleAction.words : `More like this${isPart() ? " part" : ""}`;
+  const joining = item.upload && joinQuery;
+  $("more-like-this").firstChild.textContent = joining ? "Add to this query" : `More like this${isPart() ? " part" : ""}`;
   $("region-hint").textContent = region.box
     ? "Arrows move the box; with Shift they size it."
     : `For one thing in the picture, drag a box around it${item.upload ? "" : " or click on it"}.`;
@@ -89,10 +83,7 @@ export async function openImage(image) {
   show({ ...(await get(`images/${image}`)), image });
 }
 
-export async function openUpload(file) {
-  const form = new FormData();
-  form.append("file", file);
-  const { id } = await post("uploads", form);
+export async function openUpload(id) {
   const picture = Object.assign(new Image(), { src: uploadUrl(id) });
   await picture.decode();
   verdict = null;
@@ -119,8 +110,8 @@ async function answer(mark) {
 
 async function useAsExample() {
   const example = { image: shown.item.image, upload: shown.item.upload, ...region };
-  if (!(example.upload && exampleAction)) return startQuery({ examples: [example] });
-  await exampleAction.action(example);
+  if (!(example.upload && joinQuery)) return startQuery({ examples: [example] });
+  await joinQuery([example]);
   $("viewer").close();
 }
 

@@ -32,11 +32,15 @@ class SurfaceRows:
 async def _options(
     method: Method = FocusOptions.method,
     background: Background = None,
+    background_folder: Number | None = None,
+    background_under: Text | None = None,
     background_weight: Weight = None,
     propagate: bool = FocusOptions.propagate,
 ) -> FocusOptions:
-    against = None if background is None else Filter(keywords=(background,))
-    return FocusOptions(method, against, background_weight, propagate=propagate)
+    against = Filter(background_folder, background_under, () if background is None else (background,))
+    return FocusOptions(
+        method, None if against == Filter() else against, background_weight, propagate=propagate
+    )
 
 
 Options = Annotated[FocusOptions, Depends(_options)]
@@ -53,7 +57,7 @@ def list_focused(
     offset: Number = 0,
 ) -> Page[Focused]:
     """The keyword's images, each with its best `segments`. Both levels are best first."""
-    return library.focus.ranked(keyword, options, limit, offset, segments)
+    return library.focus.ranked(keyword, options, limit, offset, segments, narrow=narrow)
 
 
 @router.get("/image")
@@ -80,7 +84,7 @@ def list_suggestions(
     library: OpenLibrary, keyword: Text, narrow: Narrow, limit: Limit = DEFAULT_LIMIT, offset: Number = 0
 ) -> Page[Suggestion]:
     """Images that may lack the keyword. Adding it accepts one; removing it rejects one for good."""
-    return library.focus.suggestions(keyword, limit, offset)
+    return library.focus.suggestions(keyword, limit, offset, narrow=narrow)
 
 
 @router.get("/surfaces")

@@ -1,7 +1,7 @@
 """The bodies and answers of the query calls."""
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
@@ -16,24 +16,28 @@ Probability = Annotated[float, Field(gt=0, le=1)]
 class Options(Body):
     method: Method = QueryOptions.method
     objects: Objects = QueryOptions.objects
-    page_size: int = Field(QueryOptions.page_size, ge=1, le=MAX_PAGE_SIZE)
+    page_size: int = Field(default=QueryOptions.page_size, ge=1, le=MAX_PAGE_SIZE)
     filter: Narrowing = Narrowing()
     words: Text | None = None
     keyword: Text | None = Field(
-        None, description="Learn from its images, and look among those that lack it."
+        default=None, description="Learn from its images, and look among those that lack it."
     )
     group_duplicates: bool = False
-    descriptors: tuple[Text, ...] | None = Field(None, description="Rank with these descriptors only.")
-    candidates: Number | None = Field(None, description="How many images to score in a round.")
-    every_level: bool = Field(False, description="The picsom method: score on every level of each map.")
+    descriptors: tuple[Text, ...] | None = Field(
+        default=None, description="Rank with these descriptors only."
+    )
+    candidates: Number | None = Field(default=None, description="How many images to score in a round.")
+    every_level: bool = Field(
+        default=False, description="The picsom method: score on every level of each map."
+    )
 
     def as_options(self) -> QueryOptions:
-        given = {name: getattr(self, name) for name in Options.model_fields}
+        given: dict[str, Any] = {name: getattr(self, name) for name in Options.model_fields}
         return QueryOptions(**given | {"filter": self.filter.as_filter()})
 
 
 class Examples(Body):
-    examples: list[Example] = Field([], max_length=MAX_EXAMPLES)
+    examples: list[Example] = Field(default=[], max_length=MAX_EXAMPLES)
 
 
 class NewQuery(Options, Examples):
@@ -42,13 +46,17 @@ class NewQuery(Options, Examples):
 
 class QueryChange(Body):
     name: Text | None = None
-    options: Options | None = Field(None, description="Replaces all the options, from the next round on.")
+    options: Options | None = Field(
+        default=None, description="Replaces all the options, from the next round on."
+    )
 
 
 class Marks(Body):
     relevant: Ids = ()
     nonrelevant: Ids = ()
-    marks: list[Mark] = Field([], max_length=MAX_MARKS, description="On parts of images, or taken back.")
+    marks: list[Mark] = Field(
+        default=[], max_length=MAX_MARKS, description="On parts of images, or taken back."
+    )
 
     def as_marks(self) -> list[Mark]:
         return [
@@ -59,9 +67,15 @@ class Marks(Body):
 
 
 class Feedback(Marks):
-    after: Number | None = Field(None, description="The round on show. With it, a repeat skips no round.")
-    doubtful: bool = Field(False, description="Ask about the most doubtful images instead of the best.")
-    reject_rest: bool = Field(False, description="Count this round's unmarked results as not relevant.")
+    after: Number | None = Field(
+        default=None, description="The round on show. With it, a repeat skips no round."
+    )
+    doubtful: bool = Field(
+        default=False, description="Ask about the most doubtful images instead of the best."
+    )
+    reject_rest: bool = Field(
+        default=False, description="Count this round's unmarked results as not relevant."
+    )
 
 
 class Acceptance(Body):
