@@ -67,6 +67,25 @@ def test_undoing_a_round_restores_the_marks_before_it(library, example):
     assert library.queries.next_round(first.query) == second
 
 
+def test_a_preview_is_the_next_round_and_stores_nothing(library, example):
+    first = library.queries.start([example])
+    unmarked = library.queries.preview(first.query, reject_rest=True)
+    marks = [mark for mark in judged(first, having(library, "red")) if mark.relevant]
+    library.queries.mark(first.query, marks)
+    preview = library.queries.preview(first.query, reject_rest=True)
+    assert preview != unmarked
+    assert library.queries.round(first.query) == first
+    assert library.queries.next_round(first.query, marks, reject_rest=True) is preview
+
+
+def test_a_preview_follows_changes_to_the_keywords_that_it_filters_by(library, example):
+    library.keywords.add("seen", [example.image])
+    first = library.queries.start([example], QueryOptions(filter=Filter(without=("seen",))))
+    best = ids(library.queries.preview(first.query))[0]
+    library.keywords.add("seen", [best])
+    assert best not in ids(library.queries.next_round(first.query))
+
+
 def test_the_first_round_cannot_be_undone(library, example):
     with pytest.raises(ConflictError, match="first round"):
         library.queries.undo_round(library.queries.start([example]).query)

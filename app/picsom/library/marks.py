@@ -72,7 +72,7 @@ def read_log(db: Connection, query: str) -> list[Entry]:
     ]
 
 
-def standing(log: Iterable[Entry]) -> list[Entry]:
+def standing(log: Iterable[Entry]) -> tuple[Entry, ...]:
     """The last word on each picture and each part of one, in the order in which pictures were first marked.
 
     A no on a whole picture, or taking its mark back, ends the marks on its parts.
@@ -88,4 +88,6 @@ def standing(log: Iterable[Entry]) -> list[Entry]:
         elif entry.relevant and any(part.relevant for part in parts.values()):
             continue
         parts[entry.box, entry.mask] = entry
-    return [entry for parts in pictures.values() for entry in parts.values() if entry.relevant is not None]
+    return tuple(
+        entry for parts in pictures.values() for entry in parts.values() if entry.relevant is not None
+    )

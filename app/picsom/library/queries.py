@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from secrets import token_hex
 from threading import Lock
 from typing import Any
+from weakref import ref
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
@@ -19,14 +20,14 @@ from picsom.files.keywords import clean_keyword
 from picsom.indexing.describing import as_jpeg
 from picsom.library import marks as mark_log
 from picsom.library import ranking
-from picsom.library.archive import Archive, View
+from picsom.library.archive import Archive, Memo, View
 from picsom.library.evidence import CROPPING_SIDE, Witness
 from picsom.library.listing import Page
 from picsom.library.marks import Entry
 from picsom.library.query_types import Example, Mark, Query, QueryOptions, Round, StandingMark
 from picsom.library.ranking import Question
 from picsom.relevance.evidence import Evidence
-from picsom.storage import images, queries
+from picsom.storage import images, keywords, queries
 
 OPTIONS = TypeAdapter(QueryOptions)
 ROUND = TypeAdapter(Round)
@@ -39,6 +40,7 @@ class Queries:
         self._archive = archive
         self._catalogue = archive.catalogue
         self._witness = Witness(archive)
+        self._upcoming = Memo(64)
         self._turns = [Lock() for _ in range(64)]
 
     def _turn(self, query: str) -> Lock:
@@ -47,6 +49,14 @@ class Queries:
 
     def _answer(self, view: View, question: Question) -> tuple[Round, list[int]]:
         return ranking.answer(self._archive, self._witness, view, question)
+
+    def _upcoming_answer(self, view: View, question: Question) -> tuple[Round, list[int]]:
+        """Remembered, so that a round that has been previewed only needs storing."""
+        options = question.options
+        with self._catalogue.reading() as db:
+            by_keywords = options.keyword or options.filter.keywords or options.filter.without
+            revision = keywords.revision(db) if by_keywords else None
+        return self._upcoming.get((ref(view), revision, question), lambda: self._answer(view, question))
 
     def upload(self, picture: bytes | Path) -> str:
         """Keep a picture from outside the library, to use as an example. Returns its id."""
@@ -127,12 +137,21 @@ class Queries:
                 self.mark(query, marks)
                 return self.round(query)
             standing = mark_log.standing([*question.marks, *entries])
-            answer, shown = self._answer(
+            answer, shown = self._upcoming_answer(
                 view, replace(question, marks=standing, kind="doubtful" if doubtful else "best")
             )
             with self._catalogue.writing() as db:
                 _store(db, query, entries, answer, shown)
             return answer
+
+    def preview(self, query: str, *, reject_rest: bool = False) -> Round:
+        """What ``next_round`` would answer with the marks stored so far. Nothing is stored."""
+        with self._turn(query):
+            with self._catalogue.reading() as db:
+                question = _next_question(db, query)
+                rejections = _rejections(db, question, []) if reject_rest else []
+            standing = mark_log.standing([*question.marks, *rejections])
+            return self._upcoming_answer(self._archive.view(), replace(question, marks=standing))[0]
 
     def likely(self, query: str, at_least: float = 0.5) -> Round:
         """What ``accept`` would take: every unmarked picture with at least this probability."""
@@ -235,7 +254,7 @@ class Queries:
 def _next_question(db: Connection, query: str) -> Question:
     options = OPTIONS.validate_python(queries.find(db, query).options)
     shown, marks = queries.shown(db, query), mark_log.standing(mark_log.read_log(db, query))
-    return Question(query, len(shown) + 1, options, marks, list(chain.from_iterable(shown)))
+    return Question(query, len(shown) + 1, options, marks, tuple(chain.from_iterable(shown)))
 
 
 def _rejections(db: Connection, question: Question, entries: Sequence[Entry]) -> list[Entry]:

@@ -1,6 +1,6 @@
 """Answer one round: from the marks that hold and the pictures shown so far, to results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -25,8 +25,8 @@ class Question:
     query: str
     number: int
     options: QueryOptions
-    marks: Sequence[Entry]
-    shown: Iterable[int] = ()
+    marks: tuple[Entry, ...]
+    shown: tuple[int, ...] = ()
     kind: Literal["best", "doubtful", "accepted"] = "best"
     at_least: float = 0.0
 

@@ -12,6 +12,8 @@ CONTENDERS = 64
 CONTENDING_UNITS = 16
 SCANNED_IMAGES = 1000
 """When no more images than this are allowed, all their objects compete."""
+SLIVER = 0.02
+"""A segment with a smaller share of its picture is hard to recognise, so it labels only as a last resort."""
 
 
 def unit_labels(index: Index, key: SpaceKey, level: int, units: Ints, allowed: Bools) -> tuple[Ints, Ints]:
@@ -24,7 +26,8 @@ def unit_labels(index: Index, key: SpaceKey, level: int, units: Ints, allowed: B
     few = np.count_nonzero(allowed) <= SCANNED_IMAGES
     rows, slots, owners = (_all_objects if few else _central_objects)(index, key, level, units, allowed)
     gaps = space.reduction.decode(space.codes[rows, slots]) - space.som.codebooks[level][units[owners]]
-    order = np.lexsort((index.hashes[rows], np.einsum("ij,ij->i", gaps, gaps), owners))
+    slivers = (index.areas[rows, slots] < SLIVER) & (key.kind == "segments")
+    order = np.lexsort((index.hashes[rows], np.einsum("ij,ij->i", gaps, gaps), slivers, owners))
     labelled, firsts = np.unique(owners[order], return_index=True)
     labels = np.full((2, len(units)), -1)
     labels[:, labelled] = rows[order[firsts]], slots[order[firsts]]
