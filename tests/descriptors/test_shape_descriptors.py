@@ -8,6 +8,7 @@ from skimage import measure
 
 from painted_scenes import boot, disk, figure_vector
 from picsom.descriptors import fourier, shape, zernike
+from picsom.descriptors.disk import SIDE, silhouettes
 
 
 def polar_pixels(mask):
@@ -24,6 +25,20 @@ def equation_6(n, m, distance):
         / (factorial(s) * factorial((n + m) // 2 - s) * factorial((n - m) // 2 - s))
         for s in range((n - m) // 2 + 1)
     )  # fmt: skip
+
+
+@pytest.mark.parametrize("size", [(1, 1), (5, 9), (150, 110)])
+def test_a_silhouette_holds_each_cells_overlap_with_the_pixels(size):
+    mask = np.random.default_rng(3).random(size) < 0.6
+    pixels = np.argwhere(mask) + 0.5
+    centre = pixels.mean(axis=0)
+    radius = np.hypot(*(abs(pixels - centre) + 0.5).T).max()
+    borders = centre[:, None] + np.linspace(-radius, radius, SIDE + 1)
+    down, across = (
+        np.diff((borders[axis, :, None] - np.arange(size[axis])).clip(0, 1), axis=0) for axis in (0, 1)
+    )
+    expected = down @ mask @ across.T * (SIDE / 2 / radius) ** 2
+    assert_allclose(silhouettes([mask])[0], expected.ravel(), atol=1e-5)
 
 
 def test_zernike_matches_equation_4_summed_over_pixels():

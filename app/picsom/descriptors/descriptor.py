@@ -9,7 +9,7 @@ import numpy as np
 
 from picsom.arrays import Floats, Ints, Pixels
 from picsom.descriptors.cutout import Cutout, cut_out
-from picsom.descriptors.disk import silhouette
+from picsom.descriptors.disk import silhouettes
 from picsom.models.embedding import Embedding
 from picsom.segmentation.colour import to_hsv, to_lab
 from picsom.segmentation.tree import Segmentation
@@ -46,7 +46,7 @@ class Scene:
     @cached_property
     def silhouettes(self) -> Floats:
         """(nodes, cells): each segment's shape, fitted inside the unit disk."""
-        return np.stack([silhouette(cutout.mask).ravel() for cutout in self.cutouts])
+        return silhouettes([cutout.mask for cutout in self.cutouts])
 
 
 class Description(NamedTuple):

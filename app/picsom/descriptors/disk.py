@@ -3,30 +3,65 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numba import njit
 
 from picsom.arrays import Bools, Floats
-from picsom.descriptors.cutout import overlaps
 
 SIDE = 64
 """Cells along the disk's diameter."""
 
 
-def silhouette(mask: Bools) -> Floats:
-    """The share of each cell that the mask covers: (SIDE, SIDE).
-
-    The disk is centred on the mask's centroid and reaches its farthest pixel corner.
-    Every row and column at the mask's edge must hold a pixel, as in a cutout.
-    """
+@njit(cache=True, nogil=True)
+def _enclosing_disk(mask: Bools) -> tuple[float, float, float]:
+    """The centroid's y and x, and the distance from it to the farthest pixel corner."""
     height, width = mask.shape
-    filled = mask.astype(np.float32)
-    per_row, per_column = filled @ np.ones(width, np.float32), np.ones(height, np.float32) @ filled
-    rows, columns = np.arange(height), np.arange(width)
-    y, x = per_row @ (rows + 0.5) / per_row.sum(), per_column @ (columns + 0.5) / per_row.sum()
-    across = np.maximum(x - mask.argmax(axis=1), width - mask[:, ::-1].argmax(axis=1) - x)
-    radius = np.hypot(across, np.abs(rows + 0.5 - y) + 0.5)[per_row > 0].max()
-    down = overlaps(y - radius, y + radius, SIDE, height)
-    right = overlaps(x - radius, x + radius, SIDE, width)
-    return down @ filled @ right.T
+    area = rows = columns = 0
+    for row in range(height):
+        for column in range(width):
+            area += mask[row, column]
+            rows += mask[row, column] * row
+            columns += mask[row, column] * column
+    y, x, farthest = rows / area + 0.5, columns / area + 0.5, 0.0
+    for row in range(height):
+        left, right = 0, width
+        while left < right and not mask[row, left]:
+            left += 1
+        while left < right and not mask[row, right - 1]:
+            right -= 1
+        if left < right:
+            farthest = max(farthest, max(x - left, right - x) ** 2 + (abs(row + 0.5 - y) + 0.5) ** 2)
+    return y, x, np.sqrt(farthest)
+
+
+@njit(cache=True, nogil=True)
+def _draw(mask: Bools, cells: Floats) -> None:
+    """Add to ``cells``, (SIDE, SIDE), the share of each that the mask covers, one run of pixels at a time."""
+    height, width = mask.shape
+    y, x, radius = _enclosing_disk(mask)
+    scale = SIDE / 2 / radius
+    for row in range(height):
+        top = (row - y + radius) * scale
+        column = 0
+        while column < width:
+            start = column
+            while column < width and mask[row, column]:
+                column += 1
+            if column > start:
+                left, right = (start - x + radius) * scale, (column - x + radius) * scale
+                for down in range(int(top), min(int(top + scale) + 1, SIDE)):
+                    share = min(top + scale, down + 1) - max(top, down)
+                    for across in range(int(left), min(int(right) + 1, SIDE)):
+                        cells[down, across] += share * (min(right, across + 1) - max(left, across))
+            while column < width and not mask[row, column]:
+                column += 1
+
+
+def silhouettes(masks: Sequence[Bools]) -> Floats:
+    """Each mask, fitted inside the disk and resampled by area: (masks, SIDE²)."""
+    cells = np.zeros((len(masks), SIDE, SIDE), np.float32)
+    for mask, own in zip(masks, cells, strict=True):
+        _draw(mask, own)
+    return cells.reshape(len(masks), -1)
 
 
 def polar_basis(radial: Callable[[int, int, Floats], Floats], orders: Sequence[tuple[int, int]]) -> Floats:

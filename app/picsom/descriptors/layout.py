@@ -3,7 +3,7 @@
 import numpy as np
 
 from picsom.arrays import Floats
-from picsom.descriptors.cutout import Cutout, overlaps
+from picsom.descriptors.cutout import Cutout
 from picsom.descriptors.descriptor import Descriptor, Scene, from_segments
 
 GRID = 8
@@ -15,13 +15,19 @@ WEIGHTS = ((2, 2, 2, 1, 1, 1), (2, 1, 1), (4, 2, 2))
 """The recommended weights of the squared differences, for the coefficients kept of Y, Cb and Cr."""
 
 
+def _overlaps(pixels: int) -> Floats:
+    """Cut a line of pixels into equal cells: how much of each pixel lies in each cell, (GRID, pixels)."""
+    borders = np.arange(GRID + 1, dtype=np.float32) * (pixels / GRID)
+    before = (borders[:, None] - np.arange(pixels, dtype=np.float32)).clip(0, 1)
+    return before[1:] - before[:-1]
+
+
 def _icon(planes: Floats, cutout: Cutout) -> Floats:
     """The mean colour of the segment in each cell of its box: (3, GRID, GRID).
 
     A cell that the segment misses takes the mean of the others.
     """
-    height, width = cutout.mask.shape
-    down, right = overlaps(0, height, GRID, height), overlaps(0, width, GRID, width)
+    down, right = map(_overlaps, cutout.mask.shape)
     sums = down @ (planes[:, *cutout.box] * cutout.mask.astype(np.float32)) @ right.T
     colours, covered = sums[:3], sums[3]
     occupied = covered > 0

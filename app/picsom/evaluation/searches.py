@@ -19,8 +19,8 @@ PLOTTED = ("default", "no marks", "wrong marks", "images only", "segments only",
 FOUND = f"""The figure is the share of a class found among the first {PATIENCE} pictures shown, out of the
 most that could be, averaged over the queries. Every result is marked by the set's keywords, 20 to a
 round. The change is from the first row, with its standard error over the queries."""
-PARTS = f"""Each query starts from one picture. "Wrong marks" turns {WRONG:.0%} of them round. "Exhaustive
-scan" scores every picture instead of the maps' candidates. {FOUND}"""
+PARTS = f"""Each query starts from one picture. {FOUND} "Wrong marks" reverses {WRONG:.0%} of the marks.
+"Exhaustive scan" scores every picture instead of the maps' candidates."""
 WORDS = f"""A query from words starts from the keyword itself, with spaces for underscores. {FOUND}"""
 
 
