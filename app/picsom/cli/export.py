@@ -66,11 +66,12 @@ def _add_command(kind: "ExportFormat", summary: str) -> None:
     ) -> None:
         with open_library(library) as opened:
             if out:
-                return _show(opened.exports.write(kind, out, _selection(keywords, query, under)))
+                _show(opened.exports.write(kind, out, _selection(keywords, query, under)))
+                return
             download = opened.exports.download(kind, _selection(keywords, query, under))
             if download.media_type == "application/zip":
                 raise typer.BadParameter("name a new folder or a .zip file.", param_hint="--out")
-            return sys.stdout.buffer.writelines(download.chunks)
+            sys.stdout.buffer.writelines(download.chunks)
 
 
 for _kind, _summary in _FORMATS.items():

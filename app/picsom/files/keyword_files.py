@@ -10,7 +10,7 @@ from typing import NamedTuple
 from picsom.errors import InputError, LimitError
 from picsom.files.keyword_tables import read_table
 from picsom.files.keywords import Hierarchy, clean_hierarchy
-from picsom.limits import MAX_KEYWORD_FILE_BYTES, MEGABYTE
+from picsom.limits import MAX_KEYWORD_FILE_BYTES, MAX_PATH_LENGTH, MEGABYTE
 
 
 class KeywordRow(NamedTuple):
@@ -28,6 +28,8 @@ def read_keyword_file(path: Path) -> list[KeywordRow]:
         is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
         rows: dict[tuple[str, Hierarchy], KeywordRow] = {}
         for line, written, keyword in _read_coco(text) if is_json else read_table(text):
+            if len(written) > MAX_PATH_LENGTH:
+                raise LimitError(f"{written[:30]!r}… is over the limit of {MAX_PATH_LENGTH:,} characters.")
             if re.search("[\0\ud800-\udfff]", written):
                 raise InputError(f"{written!r} cannot be a path.")
             picture = posixpath.normpath(written.replace("\\", "/"))

@@ -14,11 +14,14 @@ LEVEL_SEPARATOR = "|"
 # These come along unseen when text is pasted, and would split a keyword in two.
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 _NOT_IN_XML = "\ufffe\uffff"
+_LONGEST_DECOMPOSITION = 4
 
 
 def clean_keyword(text: str) -> str:
     """The keyword as it is stored: composed (NFC), trimmed, with single spaces."""
-    keyword = unicodedata.normalize("NFC", text.translate(_INVISIBLE).strip())
+    # Composing a long run of accents takes quadratic time, and what is cut off here is too long anyway.
+    trimmed = text.translate(_INVISIBLE).strip()[: _LONGEST_DECOMPOSITION * MAX_KEYWORD_LENGTH + 1]
+    keyword = unicodedata.normalize("NFC", trimmed)
     if not keyword:
         raise InputError("A keyword cannot be empty.")
     if len(keyword) > MAX_KEYWORD_LENGTH:

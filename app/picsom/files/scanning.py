@@ -4,8 +4,9 @@ import hashlib
 import os
 import re
 import stat
-from collections import deque
-from collections.abc import Collection, Iterator
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,17 +36,21 @@ class Unreadable(NamedTuple):
     reason: str
 
 
-def scan(folder: Path, exclude: Collection[Path] = ()) -> Iterator[Found | Unreadable]:
+def scan(
+    folder: Path, exclude: Collection[Path] = (), only: Collection[str] | None = None
+) -> Iterator[Found | Unreadable]:
     """Every picture under the folder, but for those in hidden, system and excluded directories.
 
     Links are followed. A directory is entered once, under its real name if it has one inside the folder.
+    `only` narrows it to these relative paths, from `affected`, and what is below them.
     """
+    on_the_way = {parent.as_posix() for path in only or () for parent in Path(path).parents}
     root = Path(os.path.realpath(folder))
     excluded = [Path(os.path.realpath(path)) for path in exclude]
     entered = {_identity(path) for path in excluded if path.is_dir()}
-    waiting = deque([""])
+    waiting = deque([("", only)])
     while waiting:
-        relative = waiting.pop()
+        relative, wanted = waiting.pop()
         directory = os.path.join(root, relative)
         try:
             if (identity := _identity(directory)) in entered:
@@ -59,14 +64,17 @@ def scan(folder: Path, exclude: Collection[Path] = ()) -> Iterator[Found | Unrea
 
         has_sidecars = any(name.endswith(SIDECAR_SUFFIXES) for name in entries)
         for name, entry in entries.items():
+            below = None if wanted is None or relative + name in wanted else wanted
+            if below is not None and relative + name not in on_the_way:
+                continue
             try:
                 if entry.is_dir():
                     if name.lower() in _SYSTEM_FOLDERS:
                         continue
                     if not entry.is_symlink():
-                        waiting.append(f"{relative}{name}/")
+                        waiting.append((f"{relative}{name}/", below))
                     elif _may_follow(entry, root, excluded):
-                        waiting.appendleft(f"{relative}{name}/")
+                        waiting.appendleft((f"{relative}{name}/", below))
                 elif is_picture_name(name) and stat.S_ISREG((status := entry.stat()).st_mode):
                     stamp = _sidecar_stamp(name, entries) if has_sidecars else 0
                     yield Found(relative + name, status.st_size, status.st_mtime_ns % _TIMES, stamp)
@@ -75,6 +83,33 @@ def scan(folder: Path, exclude: Collection[Path] = ()) -> Iterator[Found | Unrea
             except OSError as error:
                 what = "The link's target" if entry.is_symlink() else "The file"
                 yield Unreadable(relative + name, f"{what} cannot be read: {error.strerror}.")
+
+
+def affected(folder: Path, changed: Iterable[Path]) -> set[str] | None:
+    """The relative paths to scan again after these have changed. None is the whole folder.
+
+    Only a whole scan can tell under which name a directory that links lead to is entered.
+    """
+    paths, sidecars = set(), defaultdict(set)
+    for path in changed:
+        if not path.is_relative_to(folder) or any(map(_is_passed_over, path.relative_to(folder).parts)):
+            continue
+        directory = path if os.path.isdir(path) else path.parent
+        if path == folder or os.path.realpath(directory) != str(directory):
+            return None
+        if path.name.endswith(SIDECAR_SUFFIXES):
+            sidecars[path.parent].add(path.name)
+        elif is_picture_name(path.name) or not os.path.isfile(path):
+            paths.add(path)
+    for directory, names in sidecars.items():
+        with suppress(OSError):  # then the directory has changed too
+            owners = (name for name in os.listdir(directory) if names.intersection(sidecar_names(name)))
+            paths |= {directory / name for name in owners if is_picture_name(name)}
+    return {path.relative_to(folder).as_posix() for path in paths}
+
+
+def _is_passed_over(name: str) -> bool:
+    return name[0] == "." or name.lower() in _SYSTEM_FOLDERS
 
 
 def is_unchanged(path: Path, size: int, mtime_ns: int) -> bool:

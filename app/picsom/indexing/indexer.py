@@ -6,7 +6,7 @@ no row is described again by the next run, exactly as after the arrays were lost
 
 import random
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ import numpy as np
 from sqlalchemy import Row
 
 from picsom import models
-from picsom.files.scanning import from_text, scan, to_text
+from picsom.files.scanning import Found, affected, from_text, scan, to_text
 from picsom.indexing import reading
 from picsom.indexing.changes import Changes, compare
 from picsom.indexing.crew import Crew
@@ -99,13 +99,21 @@ class Indexer:
             Meter(self._report, "Preparing the model")
             models.prepare(name, self._job.runtime)
 
-    def update(self, folder: Row[Any], *, retry: bool) -> bool:
-        """Returns whether the folder is online. With ``retry``, files that had a problem are read again."""
-        changes = self._scan(folder, retry)
-        if bool(changes.seen) != folder.online:
+    def update(self, folder: Row[Any], *, retry: bool, changed: Collection[Path] | None = None) -> bool:
+        """Returns whether the folder is online. With ``retry``, files that had a problem are read again.
+
+        Given the paths that have ``changed``, the rest of the folder is not looked through.
+        """
+        root = Path(from_text(folder.root))
+        only = affected(root, changed) if changed is not None else None
+        if only == set():
+            return folder.online
+        changes = self._scan(folder, retry, only if folder.online else None)
+        online = bool(changes.seen) or (only is not None and self._has_pictures(root))
+        if online != folder.online:
             with self._catalogue.writing() as db:
-                folders.set_online(db, folder.id, bool(changes.seen))
-        if not changes.seen:
+                folders.set_online(db, folder.id, online)
+        if not online:
             return False
         self.tally.read += len(changes.to_read)
         self._describe(folder, self._recognise(folder, changes.to_read))
@@ -120,17 +128,20 @@ class Indexer:
             self._store.publish()
         return True
 
-    def _scan(self, folder: Row[Any], retry: bool) -> Changes:
+    def _has_pictures(self, root: Path) -> bool:
+        return any(isinstance(entry, Found) for entry in scan(root, [self._settings.library]))
+
+    def _scan(self, folder: Row[Any], retry: bool, only: set[str] | None) -> Changes:
         root = Path(from_text(folder.root))
         with self._catalogue.reading() as db:
-            known = folders.stamps(db, folder.id)
+            known = folders.stamps(db, folder.id, only and set(map(to_text, only)))
             again = set(folders.troubled(db, folder.id) if retry else ())
             rowless = images.other_than(db, self._at_start.numbers)
             again.update(file.path for files in images.locations(db, rowless).values() for file in files)
         meter = Meter(self._report, "Looking for pictures")
 
         def entries() -> Iterator[Any]:
-            for chunk in chunks(scan(root, exclude=[self._settings.library]), 1000):
+            for chunk in chunks(scan(root, [self._settings.library], only), 1000):
                 self._crew.check_stop()
                 meter.advance(len(chunk))
                 yield from chunk

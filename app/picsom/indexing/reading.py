@@ -14,6 +14,7 @@ from PIL import Image
 from picsom.errors import InputError
 from picsom.files.decoding import Picture, decode
 from picsom.files.metadata import Metadata, read_metadata
+from picsom.files.scanning import is_unchanged
 from picsom.indexing.describing import THUMBNAIL_SIDE, describe, network, thumbnail
 from picsom.indexing.profiles import Profile
 from picsom.models import Runtime
@@ -74,12 +75,12 @@ def _read(task: Task, job: Job, *, pixels: bool) -> tuple[Reading | Failure, Pic
             content_hash = hashlib.file_digest(file, "sha256").hexdigest()[:HASH_DIGITS]
             picture = decode(path, job.profile.decoded_side) if pixels else None
             metadata = read_metadata(path)
-            now = path.stat()
+            settled = is_unchanged(path, *task.stamp[:2])
     except InputError as error:
         return Failure(str(error)), None
     except OSError as error:
         return Failure(f"The file cannot be read: {error.strerror}."), None
-    if (now.st_size, now.st_mtime_ns) != task.stamp[:2]:
+    if not settled:
         return Failure("The file was being written. It will be read again."), None
     return Reading(content_hash, metadata), picture
 

@@ -11,7 +11,7 @@ from picsom.errors import InputError
 from picsom.files.keywords import clean_keyword
 from picsom.files.scanning import to_text
 from picsom.indexing.reading import Failure, Reading, Task
-from picsom.storage import contents, folders, keywords
+from picsom.storage import contents, file_keywords, folders, keywords
 from picsom.storage.pictures import Packed
 
 
@@ -51,7 +51,7 @@ def record(
     )
     touched = [image.number for image in before.values()]
     arrivals: dict[int, Arrival] = {}
-    from_files: list[tuple[int, Sequence[str]]] = []
+    reads: list[file_keywords.Read] = []
     from_folders: list[tuple[int, Sequence[str]]] = []
     for task, found in outcomes:
         path = to_text(task.path)
@@ -72,12 +72,13 @@ def record(
             contents.amend(db, image.number, taken=found.metadata.taken)
         folders.record(db, folder.id, path, task.stamp, image.number, " ".join(found.metadata.notes) or None)
         touched.append(image.number)
-        from_files += [(image.number, hierarchy) for hierarchy in found.metadata.keywords]
+        same_image = previous is not None and previous.number == image.number
+        reads.append(file_keywords.Read(path, image.number, found.metadata, same_image))
         if folder.names_are_keywords:
             from_folders += [(image.number, name) for name in _folder_names(path)]
         if found.packed:
             arrivals[image.number] = Arrival(image.number, image.id, found.packed)
-    keywords.take_in(db, from_files, "file")
+    file_keywords.follow(db, folder.id, reads)
     keywords.take_in(db, from_folders, "folder")
     folders.settle(db, touched)
     return list(arrivals.values())

@@ -21,7 +21,7 @@ from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
 from picsom.models import Runtime
 from picsom.relevance.index import Index
 from picsom.settings import Settings
-from picsom.storage import images, keywords
+from picsom.storage import contents, images, keywords
 from picsom.storage.array_store import MANIFEST, ArrayStore, DamagedError, Manifest
 from picsom.storage.catalogue import Catalogue, fact
 from picsom.storage.images import Filter, Order
@@ -153,7 +153,12 @@ class Archive:
     def original(self, number: int) -> Path | None:
         """A file that holds the image now, as far as its size and time of change can tell."""
         with self.catalogue.reading() as db:
-            places = images.locations(db, [number])[number]
+            # A path stays tied to its image when it is written over with something that cannot be decoded.
+            places = [
+                place
+                for place in images.locations(db, [number])[number]
+                if not place.problem or contents.has_size(db, number, place.size)
+            ]
         for place in places:
             path = Path(from_text(place.root), from_text(place.path))
             with suppress(OSError):

@@ -52,7 +52,5 @@ class Folders:
     def problems(self, limit: int | None = None, offset: int = 0) -> Page[Problem]:
         with self._archive.catalogue.reading() as db:
             total = folders.problem_count(db)
-            return Page(
-                total,
-                [Problem(*row) for row in folders.problems(db, limit, offset)] if offset < total else [],
-            )
+            rows = folders.problems(db, limit, offset) if offset < total else []
+        return Page(total, [Problem(row.path, row.problem, row.root) for row in rows])

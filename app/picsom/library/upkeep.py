@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Row
 
 from picsom import models
 from picsom.errors import ConflictError, InputError, NotFoundError, StorageError
-from picsom.files.keyword_files import read_keyword_file
+from picsom.files.keyword_files import KeywordRow, read_keyword_file
 from picsom.files.scanning import from_text, to_text
 from picsom.indexing.crew import Crew
 from picsom.indexing.indexer import Indexer
@@ -44,6 +44,8 @@ class Plan:
     verify: bool = False
     retry: bool = True
     """Read again the files that had a problem, though they look unchanged."""
+    changed: frozenset[Path] | None = None
+    """Look only at these files and directories."""
 
 
 @dataclass
@@ -87,8 +89,8 @@ class Upkeep:
         finally:
             self.progress = None
 
-    def check(self, plan: Plan) -> None:
-        """Refuse a plan that cannot work, before any time is spent on it."""
+    def check(self, plan: Plan) -> list[KeywordRow] | None:
+        """Refuse a plan that cannot work, before any time is spent on it. Returns its keyword file's rows."""
         if plan.profile:
             profile_named(plan.profile)
         if plan.folder:
@@ -98,8 +100,7 @@ class Upkeep:
                 raise InputError(f"There is no folder {to_text(str(plan.folder))}.")
             if plan.folder.resolve().is_relative_to(self._archive.settings.library.resolve() / "derived"):
                 raise InputError("That folder is the library's own data.")
-        if plan.keywords:
-            read_keyword_file(plan.keywords)
+        return read_keyword_file(plan.keywords) if plan.keywords else None
 
     def run(self, plan: Plan, report: Report | None = None) -> IndexReport:
         def tell(progress: Progress) -> None:
@@ -107,7 +108,7 @@ class Upkeep:
             if report:
                 report(progress)
 
-        self.check(plan)
+        rows = self.check(plan)
         with self._locked(), closing(Crew(self._archive.settings, self.stop)) as crew:
             self._archive.view()  # refuses derived data of a newer version before anything is changed
             self._adopt_profile(plan, tell)
@@ -119,13 +120,15 @@ class Upkeep:
             if damage:
                 store.publish()
             indexer = Indexer(self._catalogue, store, profile, self._archive.settings, crew, tell)
-            scanned = chosen if store.manifest.files else every  # an empty store waits for every folder
-            offline = [folder.root for folder in scanned if not indexer.update(folder, retry=plan.retry)]
+            # An empty store waits for every file of every folder.
+            scanned, changed = (chosen, plan.changed) if store.manifest.files else (every, None)
+            offline = [
+                row.root for row in scanned if not indexer.update(row, retry=plan.retry, changed=changed)
+            ]
             if plan.folder:
                 self._absorb_inner_folders(chosen[0])
             loaded = None
-            if plan.keywords:
-                rows = read_keyword_file(plan.keywords)
+            if rows is not None:
                 loaded = Keywords(self._archive).load_rows(rows, chosen[0].id if plan.folder else None)
             indexer.catch_up_words()
             indexer.train()
@@ -174,9 +177,8 @@ class Upkeep:
                     )
                 folders.remove(db, known[root])
             with self._catalogue.reading() as db:
-                open_for_writing(self._archive.derived, self._archive.profile(), db, verify=False)[
-                    0
-                ].publish()
+                store, _ = open_for_writing(self._archive.derived, self._archive.profile(), db, verify=False)
+            store.publish()
 
 
 def _covering(db: Connection, folder: Path) -> Row[Any] | None:

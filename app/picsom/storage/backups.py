@@ -1,8 +1,9 @@
 """Copy the whole catalogue to and from one SQLite file, whichever database holds it."""
 
 import shutil
-from collections.abc import Iterable
-from contextlib import closing
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,28 +48,40 @@ def write(catalogue: Catalogue, file: Path) -> None:
             with closing(Catalogue(draft)) as copy, catalogue.frozen() as source, copy.writing() as target:
                 _copy(source, target)
             draft.rename(file)
-    except OSError as error:
-        raise StorageError(f"The backup cannot be written to {file}: {error.strerror}.") from error
+    except (OSError, StorageError) as error:
+        cause = error.strerror if isinstance(error, OSError) else getattr(error.__cause__, "orig", error)
+        raise StorageError(f"The backup cannot be written to {file}: {cause}.") from error
 
 
 def restore(catalogue: Catalogue, file: Path) -> None:
+    with _opened(file) as backup, backup.reading() as source, catalogue.writing() as target:
+        if _is_empty(source):
+            raise InputError(f"{file} is not a backup of a library: it has no folders and no pictures.")
+        if not _is_empty(target):
+            raise ConflictError("This library is not empty. Restore into a new one, with --library.")
+        target.execute(delete(facts))
+        _copy(source, target)
+
+
+def _is_empty(db: Connection) -> bool:
+    tables = (table for table in metadata.sorted_tables if table is not facts)
+    return not any(db.execute(select(table).limit(1)).first() for table in tables)
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[Catalogue]:
+    """A copy of it: opening may migrate it, and the backup itself must stay as it is."""
     with TemporaryDirectory() as scratch:
         try:
-            # Opening may migrate it, and the backup itself must stay as it is.
-            copy = Catalogue(Path(shutil.copyfile(file, Path(scratch, "backup"))))
+            copy = Path(shutil.copyfile(file, Path(scratch, "backup")))
+            with closing(sqlite3.connect(copy)) as db:
+                is_whole = db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+                is_whole = is_whole and bool(db.execute("SELECT version_num FROM alembic_version").fetchone())
         except OSError as error:
-            raise InputError(f"The backup {file} cannot be read: {error.strerror}.") from error
-        with closing(copy), copy.reading() as source, catalogue.writing() as target:
-            if (
-                source.execute(select(folders)).first() is None
-                and source.execute(select(images)).first() is None
-            ):
-                raise InputError(f"{file} is not a backup of a library: it has no folders and no pictures.")
-            if any(
-                target.execute(select(table)).first()
-                for table in metadata.sorted_tables
-                if table is not facts
-            ):
-                raise ConflictError("This library is not empty. Restore into a new one, with --library.")
-            target.execute(delete(facts))
-            _copy(source, target)
+            raise InputError(f"The backup {file} cannot be read: {error.strerror or error}.") from error
+        except sqlite3.DatabaseError:
+            is_whole = False
+        if not is_whole:
+            raise InputError(f"{file} is not a backup of a library, or is damaged. Nothing was restored.")
+        with closing(Catalogue(copy)) as backup:
+            yield backup

@@ -17,6 +17,12 @@ def known_sizes(db: Connection, sizes: Iterable[int]) -> set[int]:
     }
 
 
+def has_size(db: Connection, image: int, size: int) -> bool:
+    """Whether any bytes that were found to be this image have this size."""
+    statement = select(contents.c.hash).where(contents.c.size == size, contents.c.image == image)
+    return db.execute(statement.limit(1)).first() is not None
+
+
 def images_of(db: Connection, hashes: Iterable[str]) -> dict[str, Row[Any]]:
     statement = select(contents.c.hash, images).join_from(contents, images)
     return {

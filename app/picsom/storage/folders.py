@@ -1,10 +1,11 @@
 """The library's folders and their files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, delete, func, insert, or_, select, update
 
+from picsom.files.formats import is_picture_name
 from picsom.storage.catalogue import chunks, upsert
 from picsom.storage.images import is_under
 from picsom.storage.tables import files, folders, images
@@ -45,10 +46,18 @@ def is_covered(db: Connection, inner: int, outer: int) -> bool:
     return db.execute(mine.except_(theirs)).first() is None
 
 
-def stamps(db: Connection, folder: int) -> dict[str, Stamp]:
+def stamps(db: Connection, folder: int, only: Collection[str] | None = None) -> dict[str, Stamp]:
+    """Of all the folder's files, or of those at and below some paths."""
     statement = select(files.c.path, files.c.size, files.c.mtime_ns, files.c.sidecars)
-    rows = db.execute(statement.where(files.c.folder == folder).execution_options(yield_per=10_000))
-    return {path: (size, mtime_ns, sidecars) for path, size, mtime_ns, sidecars in rows}
+    statement = statement.where(files.c.folder == folder).execution_options(yield_per=10_000)
+    parts = [statement]
+    if only is not None:
+        parts = [statement.where(files.c.path.in_(chunk)) for chunk in chunks(only)]
+        directories = (path for path in only if not is_picture_name(path))
+        parts += [statement.where(or_(*map(is_under, chunk))) for chunk in chunks(directories, 100)]
+    return {
+        path: (size, mtime, sidecars) for part in parts for path, size, mtime, sidecars in db.execute(part)
+    }
 
 
 def troubled(db: Connection, folder: int) -> list[str]:

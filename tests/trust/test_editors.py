@@ -1,0 +1,122 @@
+"""What happens to keywords when other programs change the files."""
+
+import shutil
+
+import pytest
+
+from painted import paint
+from painted_files import exiftool, xmp
+from picsom import Example, Filter, Mark
+
+
+@pytest.fixture
+def keywords(small):
+    def after_a_rescan(path="a.png"):
+        small.index()
+        return small.images.at(path).keywords
+
+    return after_a_rescan
+
+
+@pytest.fixture
+def sidecar(folder, keywords):
+    (folder / "a.xmp").write_bytes(xmp(dc_subject=["cat", "dog"]))
+    assert keywords() == ["cat", "dog"]
+    return folder / "a.xmp"
+
+
+def tag(path, *words, seed=0):
+    paint(seed=seed).save(path, xmp=xmp(dc_subject=words))
+
+
+@pytest.mark.databases
+def test_a_keyword_taken_off_a_sidecar_goes_and_can_come_back(sidecar, keywords):
+    sidecar.write_bytes(xmp(dc_subject=["Cat"]))
+    assert keywords() == ["cat"]
+    sidecar.write_bytes(xmp())
+    assert keywords() == []
+    sidecar.write_bytes(xmp(dc_subject=["dog"]))
+    assert keywords() == ["dog"]
+
+
+def test_a_tag_editor_keeps_the_id_marks_and_rejections(small, folder, keywords):
+    tag(picture := folder / "d.jpg", "cat", "dog", "owl", seed=9)
+    keywords("d.jpg")
+    image = small.images.at("d.jpg").id
+    query = small.queries.start([Example(small.images.at("a.png").id)]).query
+    small.queries.mark(query, [Mark(image, True)])
+    small.keywords.remove("owl", [image])
+    exiftool("-overwrite_original", "-XMP:Subject-=dog", "-XMP:Subject+=eel", picture)
+    assert keywords("d.jpg") == ["cat", "eel"]
+    assert small.images.at("d.jpg").id == image
+    assert image in small.queries.get(query).found
+
+
+@pytest.mark.databases
+def test_a_keyword_removed_in_the_app_stays_removed(small, sidecar, keywords):
+    small.keywords.remove("dog", [small.images.at("a.png").id])
+    for words in (["cat", "dog", "eel"], ["cat", "eel"], ["cat", "dog", "eel"]):
+        sidecar.write_bytes(xmp(dc_subject=words))
+        assert keywords() == ["cat", "eel"]
+
+
+@pytest.mark.databases
+def test_an_editor_cannot_take_off_what_the_app_or_a_keyword_file_gave_too(
+    small, sidecar, keywords, tmp_path
+):
+    assert small.keywords.add("cat", [small.images.at("a.png").id]).changed == 0
+    (tmp_path / "sheet.csv").write_text("path,keyword\na.png,dog")
+    small.keywords.load(tmp_path / "sheet.csv")
+    sidecar.write_bytes(xmp())
+    assert keywords() == ["cat", "dog"]
+
+
+def test_a_renamed_keyword_is_taken_off_under_its_old_name(small, sidecar, keywords):
+    small.keywords.rename("dog", "hound")
+    sidecar.write_bytes(xmp(dc_subject=["cat"]))
+    assert keywords() == ["cat"]
+
+
+def test_a_parent_stays_while_it_has_a_child(small, sidecar, keywords):
+    for children, pictures in ((["birds|owl", "birds|heron"], 1), (["birds|owl"], 1), ([], 0)):
+        sidecar.write_bytes(xmp(lr_hierarchicalSubject=children))
+        keywords()
+        assert small.images.listing(Filter(keywords=("birds",))).total == pictures
+
+
+def test_a_keyword_stays_while_a_copy_lists_it(folder, sidecar, keywords):
+    shutil.copy(folder / "a.png", folder / "copy.png")
+    shutil.copy(sidecar, folder / "copy.xmp")
+    keywords()
+    sidecar.write_bytes(xmp(dc_subject=["cat"]))
+    assert keywords() == ["cat", "dog"]
+    (folder / "copy.xmp").write_bytes(xmp(dc_subject=["cat"]))
+    assert keywords() == ["cat"]
+
+
+def test_a_damaged_sidecar_takes_nothing_off_until_it_is_whole_again(sidecar, keywords):
+    sidecar.write_bytes(xmp(dc_subject=["cat"])[:200])
+    assert keywords() == ["cat", "dog"]
+    sidecar.write_bytes(xmp(dc_subject=["cat"]))
+    assert keywords() == ["cat"]
+
+
+def test_a_deleted_sidecar_takes_nothing_off_nor_does_a_later_one(sidecar, keywords):
+    sidecar.unlink()
+    assert keywords() == ["cat", "dog"]
+    sidecar.write_bytes(xmp(dc_subject=["eel"]))
+    assert keywords() == ["cat", "dog", "eel"]
+
+
+def test_a_file_moved_without_its_sidecar_keeps_its_keywords(folder, sidecar, keywords):
+    (folder / "a.png").rename(folder / "sub" / "moved.png")
+    assert keywords("sub/moved.png") == ["cat", "dog"]
+
+
+def test_stripped_metadata_and_edited_pixels_take_nothing_off(folder, keywords):
+    tag(folder / "d.jpg", "cat", "dog", seed=9)
+    keywords("d.jpg")
+    tag(folder / "d.jpg", "cat", seed=10)
+    assert keywords("d.jpg") == ["cat", "dog"]
+    paint(seed=10).save(folder / "d.jpg")
+    assert keywords("d.jpg") == ["cat", "dog"]
