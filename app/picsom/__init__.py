@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from picsom.library import Example, Filter, Library, Mark, QueryOptions
+    from picsom.library import Example, Filter, Library, Mark, QueryOptions, Selection
 
-__all__ = ["Example", "Filter", "Library", "Mark", "QueryOptions"]
+__all__ = ["Example", "Filter", "Library", "Mark", "QueryOptions", "Selection"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,7 @@
 """The command line. Slow imports wait inside the commands, so that help appears at once."""
 
+from typing import Annotated
+
 import typer
 
 from picsom.cli import evaluate, export, focus, keywords, search, serve, upkeep
@@ -26,6 +28,21 @@ app.command()(upkeep.forget)
 app.command()(upkeep.backup)
 app.command()(upkeep.restore)
 app.add_typer(evaluate.app, name="evaluate")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(version("picsom"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

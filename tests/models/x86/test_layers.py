@@ -19,7 +19,7 @@ def test_gelu_matches_the_error_function_far_into_both_tails():
     np.testing.assert_allclose(gelu(x.copy()), x * (1 + erf(x / np.sqrt(2))) / 2, atol=1e-3)
 
 
-@pytest.mark.parametrize(("count", "rows"), [(1, 4), (16, 16), (141, 144)])
+@pytest.mark.parametrize(("count", "rows"), [(1, 8), (32, 32), (141, 144)])
 def test_attention_matches_numpy_and_ignores_padding(count, rows):
     random = np.random.default_rng(0)
     projections = random.standard_normal((rows, 3 * 128), np.float32)

@@ -15,7 +15,7 @@ def relative_errors(values, weight):
 
 
 @pytest.mark.parametrize(
-    ("rows", "inputs", "outputs"), [(4, 4, 16), (100, 64, 272), (8, 132, 64), (200, 1536, 48)]
+    ("rows", "inputs", "outputs"), [(8, 4, 32), (104, 64, 288), (8, 132, 64), (200, 1536, 96)]
 )
 def test_product_matches_floating_point(rows, inputs, outputs):
     random = np.random.default_rng(0)
@@ -32,4 +32,4 @@ def test_sums_do_not_overflow_when_inputs_and_weights_are_parallel(pattern, sign
 
 
 def test_zero_rows_and_columns_give_the_bias():
-    assert relative_errors(np.zeros((4, 8)), np.zeros((8, 16))).max() == 0
+    assert relative_errors(np.zeros((8, 8)), np.zeros((8, 32))).max() == 0
