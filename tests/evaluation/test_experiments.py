@@ -208,3 +208,18 @@ def test_the_command_indexes_into_the_cache_and_writes_both_reports(setup, tmp_p
     page = tmp_path / "out" / f"{setup.folder.name}-minimal-retrieval-picsom.html"
     assert page.read_text("utf-8").count("<polyline") == 3
     assert json.loads(page.with_suffix(".json").read_text())["conditions"]["pictures"] == 72
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("focusing --keyword red --pictures 2 --no-selection", "focusing"),
+        ("red", "red"),
+        ("calibration --keyword red --queries 1 --rounds 1", "calibration"),
+        ("masks --keyword red --pictures 1 --method picsom", "masks-picsom"),
+    ],
+)
+def test_each_command_uses_an_indexed_library_with_its_own_profile(setup, tmp_path, words, name):
+    places = [str(setup.folder), "--library", str(setup.library), "--out", str(tmp_path)]
+    CliRunner().invoke(app, ["evaluate", *words.split(), *places], catch_exceptions=False)
+    assert (tmp_path / f"{setup.folder.name}-classic-{name}.html").exists()

@@ -1,58 +1,63 @@
 """``picsom evaluate``: measure PicSOM on a set of pictures whose keywords are known."""
 
+from collections.abc import Callable
 from functools import partial
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 if TYPE_CHECKING:
-    from picsom.evaluation import Experiment, Setup
+    from picsom.evaluation import Experiment
 
 app = typer.Typer(
     help="Run the papers' experiments, and other measurements, on a set of pictures with keywords.",
     no_args_is_help=True,
 )
 
-SetArgument = Annotated[
-    Path, typer.Argument(metavar="SET", help="A folder with images/, keywords.csv and perhaps masks/.")
-]
-IndexOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--library", metavar="DIR", help="A library of the set alone, new or indexed. Default: a cached one."
-    ),
-]
-ProfileOption = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="Default: the library's; for a new one, the paper's or else standard."),
-]
-KeywordsOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--keyword", metavar="WORD", help="A keyword to try; may be repeated. Default: those that suit."
-    ),
-]
-SeedOption = Annotated[int, typer.Option(min=0, help="Decides every sample.")]
-OutOption = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the JSON and the HTML report.")]
 QueriesOption = Annotated[int, typer.Option(min=1, help="The most queries to run.")]
 RoundsOption = Annotated[int, typer.Option(min=1, max=500, help="Rounds of 20 in each query.")]
 PicturesOption = Annotated[int, typer.Option(min=1, help="The most pictures to score for a keyword.")]
-MethodOption = Annotated[Literal["refined", "picsom"], typer.Option()]
-REPORTS = Path("reports")
+MethodOption = Annotated[Literal["refined", "picsom"], typer.Option(help="picsom is the papers' own.")]
+Named = tuple[str, "Experiment"]
+"""An experiment, with the name of its report."""
 
 
-def _evaluate(name: str, experiment: "Experiment", setup: "Setup", out: Path) -> None:
+def _evaluate(
+    named: Named,
+    needs: dict[str, Any],
+    folder: Annotated[
+        Path, typer.Argument(metavar="SET", help="A folder with images/, keywords.csv and perhaps masks/.")
+    ],
+    keyword: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WORD", help="A keyword to try; may be repeated. Default: those that suit."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Decides every sample.")] = 0,
+    profile: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Default: the library's; for a new one, the paper's or standard."),
+    ] = None,
+    library: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="A library of the set alone, new or indexed. Default: a cached one."
+        ),
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the reports.")] = Path("reports"),
+) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     from picsom.cli.terminal import ProgressLine, say
-    from picsom.evaluation import run
+    from picsom.evaluation import Setup, run
     from picsom.evaluation.report import shown
 
+    name, experiment = named
     with ProgressLine() as line:
-        report = run(experiment, setup, line)
+        report = run(experiment, Setup(folder, library, profile, keyword or (), seed, **needs), line)
     summary = Table(*report.tables[0].columns, box=None)
     for row in report.tables[0].rows:
         summary.add_row(*(Text(shown(cell)) for cell in row))
@@ -61,159 +66,100 @@ def _evaluate(name: str, experiment: "Experiment", setup: "Setup", out: Path) ->
     say(f"The report is {page}, with its figures as JSON beside it.")
 
 
-@app.command()
+def _command(*without: str, **needs: Any) -> Callable[[Callable[..., Named]], None]:
+    """Add a command with its own options and those of ``_evaluate``. ``needs`` are fields of ``Setup``."""
+
+    def add(prepare: Callable[..., Named]) -> None:
+        own = signature(prepare).parameters
+        _, _, *shared = signature(_evaluate).parameters.values()
+
+        def command(**given: Any) -> None:
+            named = prepare(**{name: given.pop(name) for name in own})
+            _evaluate(named, needs, **given)
+
+        options = [one for one in (*own.values(), *shared) if one.name not in without]
+        vars(command)["__signature__"] = Signature(
+            [one.replace(kind=Parameter.KEYWORD_ONLY) for one in options]
+        )
+        app.command(prepare.__name__, help=prepare.__doc__)(command)
+
+    return add
+
+
+@_command(usual_profile="minimal")
 def retrieval(
-    folder: SetArgument,
-    starts: Annotated[
-        int, typer.Option(min=0, help="Starting pictures for a class; 0 for each of them.")
-    ] = 20,
+    starts: Annotated[int, typer.Option(min=0, help="Starting pictures for a class; 0 for all.")] = 20,
     rounds: RoundsOption = 50,
     method: MethodOption = "picsom",
-    every_level: Annotated[
-        bool, typer.Option(help="Score on every level of the maps, as the paper does.")
-    ] = True,
-    keywords: KeywordsOption = None,
-    seed: SeedOption = 0,
-    profile: ProfileOption = None,
-    library: IndexOption = None,
-    out: OutOption = REPORTS,
-) -> None:
+    every_level: Annotated[bool, typer.Option(help="Score on all the maps' levels, as in the paper.")] = True,
+) -> Named:
     """The retrieval paper: recall and relative precision with images, segments and both."""
-    from picsom.evaluation import Setup, retrieval
+    from picsom.evaluation.retrieval import retrieval
 
-    _evaluate(
-        f"retrieval-{method}",
-        partial(
-            retrieval.retrieval, starts=starts or None, rounds=rounds, method=method, every_level=every_level
-        ),
-        Setup(folder, library, profile, keywords or (), seed, usual_profile="minimal"),
-        out,
+    experiment = partial(
+        retrieval, starts=starts or None, rounds=rounds, method=method, every_level=every_level
     )
+    return f"retrieval-{method}", experiment
 
 
-@app.command()
+@_command(usual_profile="classic")
 def focusing(
-    folder: SetArgument,
     pictures: PicturesOption = 100,
     background_weight: Annotated[
         float | None, typer.Option(help="λ. Default: keyword and background weigh the same.")
     ] = None,
     selection: Annotated[bool, typer.Option(help="Also select descriptors for each keyword.")] = True,
-    keywords: KeywordsOption = None,
-    seed: SeedOption = 0,
-    profile: ProfileOption = None,
-    library: IndexOption = None,
-    out: OutOption = REPORTS,
-) -> None:
+) -> Named:
     """The focusing paper: ROC curves with and without propagation, and descriptor selection."""
-    from picsom.evaluation import Setup, focusing
+    from picsom.evaluation.focusing import focusing
 
-    _evaluate(
-        "focusing",
-        partial(
-            focusing.focusing, pictures=pictures, background_weight=background_weight, selection=selection
-        ),
-        Setup(folder, library, profile, keywords or (), seed, usual_profile="classic"),
-        out,
+    return "focusing", partial(
+        focusing, pictures=pictures, background_weight=background_weight, selection=selection
     )
 
 
-@app.command()
-def red(
-    folder: SetArgument,
-    profile: ProfileOption = None,
-    library: IndexOption = None,
-    out: OutOption = REPORTS,
-) -> None:
+@_command("keyword", "seed", usual_profile="classic")
+def red() -> Named:
     """The focusing paper: which descriptors find a colour word."""
-    from picsom.evaluation import Setup, red
+    from picsom.evaluation.red import red
 
-    _evaluate("red", red.red, Setup(folder, library, profile, usual_profile="classic"), out)
+    return "red", red
 
 
-@app.command()
+@_command()
 def parts(
-    folder: SetArgument,
     queries: QueriesOption = 100,
     box: Annotated[bool, typer.Option("--box", help="Start from a box round the true mask.")] = False,
-    keywords: KeywordsOption = None,
-    seed: SeedOption = 0,
-    profile: ProfileOption = None,
-    library: IndexOption = None,
-    out: OutOption = REPORTS,
-) -> None:
+) -> Named:
     """What segments, maps and each space add to a search, and what wrong marks cost."""
-    from picsom.evaluation import Setup, searches
+    from picsom.evaluation.searches import parts
 
-    _evaluate(
-        "parts-box" if box else "parts",
-        partial(searches.parts, queries=queries, box=box),
-        Setup(folder, library, profile, keywords or (), seed),
-        out,
-    )
+    return "parts-box" if box else "parts", partial(parts, queries=queries, box=box)
 
 
-@app.command()
-def words(
-    folder: SetArgument,
-    queries: QueriesOption = 100,
-    keywords: KeywordsOption = None,
-    seed: SeedOption = 0,
-    profile: ProfileOption = None,
-    library: IndexOption = None,
-    out: OutOption = REPORTS,
-) -> None:
-    """Words alone against words with marks. Downloads SigLIP (800 MB) once."""
-    from picsom.evaluation import Setup, searches
+@_command(words=True)
+def words(queries: QueriesOption = 100) -> Named:
+    """Words alone against words with marks. Adds words to the library, and downloads SigLIP (800 MB) once."""
+    from picsom.evaluation.searches import words
 
-    _evaluate(
-        "words",
-        partial(searches.words, queries=queries),
-        Setup(folder, library, profile, keywords or (), seed, words=True),
-        out,
-    )
+    return "words", partial(words, queries=queries)
 
 
-@app.command()
-def calibration(
-    folder: SetArgument,
-    queries: QueriesOption = 100,
-    rounds: RoundsOption = 5,
-    keywords: KeywordsOption = None,
-    seed: SeedOption = 0,
-    profile: ProfileOption = None,
-    library: IndexOption = None,
-    out: OutOption = REPORTS,
-) -> None:
+@_command()
+def calibration(queries: QueriesOption = 100, rounds: RoundsOption = 5) -> Named:
     """How true the probabilities and the range of matches left are."""
-    from picsom.evaluation import Setup, calibration
+    from picsom.evaluation.calibration import calibration
 
-    _evaluate(
-        "calibration",
-        partial(calibration.calibration, queries=queries, rounds=rounds),
-        Setup(folder, library, profile, keywords or (), seed),
-        out,
-    )
+    return "calibration", partial(calibration, queries=queries, rounds=rounds)
 
 
-@app.command()
+@_command()
 def masks(
-    folder: SetArgument,
     pictures: PicturesOption = 40,
     tagged: Annotated[float, typer.Option(min=0, max=1, help="The share of pictures with keywords.")] = 0.2,
     method: MethodOption = "refined",
-    keywords: KeywordsOption = None,
-    seed: SeedOption = 0,
-    profile: ProfileOption = None,
-    library: IndexOption = None,
-    out: OutOption = REPORTS,
-) -> None:
+) -> Named:
     """Overlap of focused masks with the true ones: with all keywords, one, or a share tagged."""
-    from picsom.evaluation import Setup, masks
+    from picsom.evaluation.masks import masks
 
-    _evaluate(
-        f"masks-{method}",
-        partial(masks.masks, pictures=pictures, tagged=tagged, method=method),
-        Setup(folder, library, profile, keywords or (), seed),
-        out,
-    )
+    return f"masks-{method}", partial(masks, pictures=pictures, tagged=tagged, method=method)
