@@ -52,7 +52,14 @@ export function send(method, path, body) {
 }
 
 export const post = (path, body) => send("POST", path, body);
-export const written = () => lastWrite;
+
+/** Resolves when every write is in, those that follow from others included. */
+export async function written() {
+  while (unsent) {
+    await lastWrite;
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+}
 
 /** Resolves to the upload's id. */
 export async function upload(file) {

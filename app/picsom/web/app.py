@@ -9,13 +9,13 @@ from picsom.web import api, pages
 from picsom.web.access import protect
 from picsom.web.assets import Assets, versioned_address
 from picsom.web.refusals import explain_refusals
+from picsom.web.sub_path import SubPath
 
 
 def create_app(library: Library) -> FastAPI:
     app = FastAPI(
         title="PicSOM",
         version=version("picsom"),
-        root_path=library.settings.root_path,
         # FastAPI's own documentation pages load their scripts from another host.
         docs_url=None,
         redoc_url=None,
@@ -28,4 +28,6 @@ def create_app(library: Library) -> FastAPI:
     app.mount("/static", Assets("no-cache"))
     explain_refusals(app)
     protect(app, library.settings)
+    if library.settings.root_path.strip("/"):
+        app.add_middleware(SubPath, library.settings.root_path)
     return app

@@ -11,6 +11,7 @@ import { enableMarking } from "../grid/marking.js";
 import { showFilter } from "../narrowing.js";
 import { Marks } from "../query/marks.js";
 import { drawExamples, drawProgress, drawWeights } from "../query/panel.js";
+import { cancelPreview, previewSoon } from "../query/preview.js";
 import { showResults } from "../query/results.js";
 import { takeUploads } from "../starting.js";
 import { addKeyword } from "../tagging.js";
@@ -38,6 +39,7 @@ let ranking = false;
 let arrival = { time: -Infinity };
 let savedAs;
 
+const rejectsRest = () => $("unmarked").value === "no";
 const imagesOf = (items) => items.flatMap(({ image, duplicates = [] }) => [image, ...duplicates]);
 const inRound = (mark) => imagesOf(query.current.results).filter((image) => marks.markOf({ image }) === mark);
 
@@ -48,6 +50,7 @@ function drawMarks() {
   countView("found", number(marks.found.length));
   $("unmarked-count").textContent = `${number(inRound(null).length)} unmarked`;
   $("instruction").textContent = INSTRUCTIONS[query.current.kind];
+  if (currentView() === "round" && !document.hidden) previewSoon(path, { reject_rest: rejectsRest() });
 }
 
 async function show() {
@@ -103,8 +106,9 @@ function undoRound(round = query.current.number) {
 async function nextRound(doubtful) {
   if (ranking || (performance.now() - arrival.time < SLIP_MS && arrival.revision === marks.revision)) return;
   ranking = true;
-  const rejected = $("unmarked").value === "no" ? inRound(null) : [];
-  const body = { after: query.current.number, doubtful, reject_rest: $("unmarked").value === "no" };
+  cancelPreview();
+  const rejected = rejectsRest() ? inRound(null) : [];
+  const body = { after: query.current.number, doubtful, reject_rest: rejectsRest() };
   const answer = await post(`${path}/rounds`, body).finally(() => (ranking = false));
   undoable(async () => {
     await undoRound(answer.number);
@@ -142,6 +146,7 @@ async function rename() {
 
 async function remove() {
   if (!(await confirmed(`Delete “${query.name}”?`, "Its rounds and marks go. Keywords and pictures stay.", "Delete"))) return;
+  cancelPreview();
   await send("DELETE", path);
   location.replace("queries");
 }
@@ -187,7 +192,10 @@ undoOtherwise(undoLatest);
 onView(() => written().then(show));
 
 $("unmarked").value = localStorage.unmarked ?? "no";
-$("unmarked").addEventListener("change", () => (localStorage.unmarked = $("unmarked").value));
+$("unmarked").addEventListener("change", () => {
+  localStorage.unmarked = $("unmarked").value;
+  drawMarks();
+});
 $("next-round").addEventListener("click", () => nextRound(false));
 $("doubtful").addEventListener("click", () => nextRound(true));
 $("show-likely").addEventListener("click", () => $("views").querySelector("[value=likely]").click());

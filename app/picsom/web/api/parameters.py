@@ -8,11 +8,7 @@ from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from picsom.library import Filter, Library
-from picsom.limits import MAX_LIST_ITEMS
-
-MAX_TEXT_LENGTH = 4096
-MAX_FILTER_KEYWORDS = 50
-MAX_NODES = 256
+from picsom.limits import MAX_FILTER_KEYWORDS, MAX_LIST_ITEMS, MAX_NODES, MAX_TEXT_LENGTH
 
 # Both are what every database can hold.
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]

@@ -40,6 +40,12 @@ def next_round(library: OpenLibrary, query: str, body: Feedback) -> Answer:
     )
 
 
+@router.get("/queries/{query}/preview")
+def preview_round(library: OpenLibrary, query: str, reject_rest: bool = False) -> Answer:
+    """What the next round would be with the marks stored so far. That round is then ranked already."""
+    return Answer.of(library.queries.preview(query, reject_rest=reject_rest))
+
+
 @router.get("/queries/{query}/rounds/{number}")
 def get_round(library: OpenLibrary, query: str, number: Number) -> Answer:
     """A round as it was shown. The first is 1."""

@@ -33,7 +33,8 @@ class Options(Body):
 
     def as_options(self) -> QueryOptions:
         given: dict[str, Any] = {name: getattr(self, name) for name in Options.model_fields}
-        return QueryOptions(**given | {"filter": self.filter.as_filter()})
+        given["filter"] = self.filter.as_filter()
+        return QueryOptions(**given)
 
 
 class Examples(Body):

@@ -1,0 +1,135 @@
+"""Marking, undoing, and what a query survives."""
+
+from playwright.sync_api import expect
+
+from on_page import SLIP_MS, drag, marked, round_shown, stored, tile, tiles
+from picsom.library import Mark
+
+
+def standing(library, query, relevant):
+    marks = library.queries.get(query).marks
+    return {mark.image for mark in marks if mark.round and mark.relevant == relevant}
+
+
+def test_every_way_of_marking_is_stored_and_can_be_undone(page, library, query):
+    page.goto(f"query?id={query}")
+    shown = tiles(page)
+    tile(page, shown[1]).click()
+    tile(page, shown[3]).click(modifiers=["Shift"])
+    tile(page, shown[10]).click(button="right")
+    drag(page, tile(page, shown[18]), (0.5, 0.3, 1.5, 0.7))
+    expect(marked(page)).to_have_count(5)
+    stored(page)
+    assert standing(library, query, True) == {*shown[1:4], *shown[18:]}
+    assert standing(library, query, False) == {shown[10]}
+
+    for marks_left in (4, 3, 1, 0):
+        page.keyboard.press("z")
+        expect(page.locator(".tile[data-mark]")).to_have_count(marks_left)
+    stored(page)
+    assert standing(library, query, True) == standing(library, query, False) == set()
+
+
+def test_unmarked_pictures_count_as_the_page_says(page, library, query):
+    page.goto(f"query?id={query}")
+    first = tiles(page)
+    tile(page, first[0]).click()
+    expect(page.locator("#unmarked-count")).to_have_text("19 unmarked")
+    page.click("#next-round")
+    round_shown(page, 2)
+    assert standing(library, query, False) == {*first[1:]}
+
+    page.keyboard.press("z")
+    assert round_shown(page, 1) == first
+    expect(page.locator("#unmarked-count")).to_have_text("19 unmarked")
+    page.select_option("#unmarked", label="are skipped")
+    page.wait_for_timeout(SLIP_MS)
+    page.keyboard.press("r")
+    round_shown(page, 2)
+    assert (standing(library, query, True), standing(library, query, False)) == ({first[0]}, set())
+
+
+def test_back_reload_double_submit_and_second_tab_lose_nothing(page, library, query):
+    page.goto(f"query?id={query}")
+    first = tiles(page)
+    tile(page, first[0]).click()
+    stored(page)
+    page.reload()
+    expect(marked(page)).to_have_count(1)
+
+    tile(page, first[0]).locator(".open").dispatch_event("click")
+    expect(page.locator("#viewer")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#viewer")).to_be_hidden()
+    page.get_by_role("link", name="Keywords").click()
+    page.go_back()
+    expect(marked(page)).to_have_count(1)
+
+    other = page.context.new_page()
+    other.goto(page.url)
+    tile(other, first[1]).click()
+    expect(marked(page)).to_have_count(2)
+    page.dblclick("#next-round")
+    assert round_shown(other, 2) == round_shown(page, 2)
+    stored(page)
+    assert library.queries.get(query).current.number == 2
+    assert standing(library, query, True) == {*first[:2]}
+
+
+def test_page_catches_up_with_another_browser(page, library, query):
+    page.goto(f"query?id={query}")
+    first = tiles(page)
+    ahead = library.queries.next_round(query, [Mark(first[5], True)])
+    tile(page, first[0]).click()
+    page.click("#next-round")
+    assert round_shown(page, 2) == [result.image for result in ahead.results]
+    expect(page.locator("#found")).to_have_text("3")
+
+
+def test_likely_rest_is_accepted_in_one_step_that_can_be_undone(page, library, query, having):
+    red = having("red")
+    library.queries.mark(query, [Mark(image, True) for image in sorted(red)[:12]])
+    library.queries.mark(query, [Mark(image, False) for image in sorted(having("yellow"))[:12]])
+    before = library.queries.get(query).found
+    page.goto(f"query?id={query}")
+    expect(page.locator("#found")).to_have_text(str(len(before)))
+    page.click("#show-likely")
+    expect(page.locator("#accept")).to_be_visible()
+    page.locator("#chance").fill("20")
+    likely = [result.image for result in library.queries.likely(query, 0.2).results]
+    assert len(red.intersection(likely)) > 5
+    page.get_by_role("button", name=f"Accept {len(likely)} pictures").dblclick()
+    expect(page.locator("#found")).to_have_text(str(len(before) + len(likely)))
+    page.locator("#toast").get_by_role("button", name="Undo").click()
+    round_shown(page, 1)
+    assert library.queries.get(query).found == before
+
+
+def test_mark_that_the_server_did_not_get_is_not_left_on_show(page, query, errors):
+    page.goto(f"query?id={query}")
+    shown = tiles(page)
+    page.route("**/marks", lambda route: route.abort())
+    tile(page, shown[0]).click()
+    expect(page.locator("#toast")).to_contain_text("does not answer")
+    expect(marked(page)).to_have_count(0)
+    assert "ERR_FAILED" in errors.pop()[0]
+
+
+def test_query_is_renamed_explained_and_deleted(page, library, query):
+    page.goto(f"query?id={query}")
+    tile(page, tiles(page)[0]).hover()
+    expect(page.locator(".tile:hover .mask")).to_be_visible()
+    page.get_by_text("Explain").click()
+    expect(page.locator("#weights li")).to_have_count(len(library.queries.round(query).weights))
+    page.get_by_label("Group near-duplicates").check()
+    expect(page.locator("#toast")).to_contain_text("next round")
+    assert library.queries.get(query).options.group_duplicates
+
+    page.click("#open-menu")
+    page.click("#rename")
+    page.keyboard.type("Red things\n")
+    expect(page).to_have_title("Red things · PicSOM")
+    page.click("#open-menu")
+    page.click("#delete")
+    page.locator("#confirm .primary").click()
+    expect(page.locator("#empty")).to_contain_text("No queries yet")

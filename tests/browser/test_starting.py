@@ -1,0 +1,99 @@
+"""The ways to start a query, and to narrow a view."""
+
+import pytest
+from playwright.sync_api import expect
+
+from on_page import round_shown, tile, tiles
+from painted import paint
+
+GIVE_FILES = """([kind, pictures]) => {
+  const data = new DataTransfer();
+  for (const bytes of pictures) data.items.add(new File([new Uint8Array(bytes)], "picture.png"));
+  const event = kind === "drop"
+    ? new DragEvent(kind, {dataTransfer: data, bubbles: true})
+    : new ClipboardEvent(kind, {clipboardData: data, bubbles: true});
+  document.body.dispatchEvent(event);
+}"""
+
+
+@pytest.fixture
+def started(page, library):
+    def started():
+        round_shown(page, 1)
+        return library.queries.listing().items[0]
+
+    return started
+
+
+def test_files_that_are_pasted_or_dropped_become_examples(page, library, started, tmp_path, errors):
+    for seed in (500, 501, 502):
+        paint("yellow", "soil", seed).save(tmp_path / f"{seed}.png")
+    first, *others = (list(file.read_bytes()) for file in sorted(tmp_path.glob("*.png")))
+    page.goto("queries")
+    page.evaluate(GIVE_FILES, ["paste", [list(b"not a picture")]])
+    expect(page.locator("#toast .error")).to_be_visible()
+    assert "422" in errors.pop()[0]
+
+    page.evaluate(GIVE_FILES, ["paste", [first]])
+    expect(page.locator("#viewer")).to_be_visible()
+    for key in ("b", "ArrowRight", "Shift+ArrowDown", "m"):
+        page.keyboard.press(key)
+    (example,) = started().examples
+    assert example.upload
+    assert example.box == pytest.approx((0.325, 0.3, 0.725, 0.725))
+
+    page.evaluate(GIVE_FILES, ["drop", others])
+    expect(page.locator("#examples img")).to_have_count(3)
+
+
+def test_clicked_segment_becomes_an_example(page, library, started):
+    page.goto(f"./?image={library.images.at('grass/red-0.png').id}")
+    page.click("#show-segments")
+    page.locator("#tree button").nth(1).hover()
+    expect(page.locator("#segment")).to_be_visible()
+    page.click("#stage")
+    page.get_by_role("button", name="More like this part").click()
+    assert started().examples[0].box not in (None, (0, 0, 1, 1))
+
+
+def test_selected_pictures_start_a_query_that_stays_narrowed(page, library, started, having):
+    page.goto("./")
+    page.click("#narrow")
+    page.get_by_label("Without the keyword").fill("red")
+    page.get_by_label("Subfolder").fill("water/")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("30 pictures")
+    chosen = tiles(page)[:2]
+    for image in chosen:
+        tile(page, image).click()
+    page.get_by_role("button", name="More like these").click()
+    assert [example.image for example in started().examples] == chosen
+    assert {*tiles(page)} <= having("water") - having("red")
+    page.get_by_role("button", name="Drop the condition “without red”").click()
+    expect(page.locator("#conditions li")).to_have_count(1)
+
+
+def test_place_on_the_map_starts_a_query(page, library, started):
+    page.set_viewport_size({"width": 1000, "height": 600})  # too low for the second level
+    page.goto("map?keyword=red")
+    expect(page.locator("#level")).to_contain_text("The brighter a place")
+    space = library.maps.listing()[0]
+    cell = library.maps.cells(space.space, 0)[0]
+    room = page.locator("#mosaic").bounding_box()
+    size = room["height"] / space.sides[0]
+    x, y = (room["width"] - room["height"]) / 2 + (cell.x + 0.5) * size, (cell.y + 0.5) * size
+    page.click("#mosaic", position={"x": x, "y": y})
+    members = tiles(page)
+    page.click("#start-here")
+    assert [example.image for example in started().examples] == members[:5]
+
+
+def test_keyword_starts_a_query_among_the_pictures_that_lack_it(page, started, having):
+    page.goto("./")
+    page.fill("#start input", "yel")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("1 keyword")
+    page.get_by_role("link", name="yellow").click()
+    page.click("#find-more")
+    assert started().options.keyword == "yellow"
+    assert not having("yellow").intersection(tiles(page))
