@@ -8,8 +8,6 @@ connections. Both clocks stop after the first frame that is drawn with every thu
 """
 
 import argparse
-import platform
-import re
 import shutil
 import socket
 from collections import defaultdict
@@ -21,6 +19,7 @@ from threading import Thread
 
 import numpy as np
 import uvicorn
+from machine import cpu_name
 from playwright.sync_api import Browser, sync_playwright
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -112,9 +111,7 @@ def main() -> None:
             times["static page"] += [*time_static_pages(browser, server, [rounds[0], *rounds])][1:]
         images = server.get("/status")["images"]
 
-    described = Path("/proc/cpuinfo").read_text()
-    cpu = found[1] if (found := re.search(r"model name\s*: (.*)", described)) else platform.machine()
-    print(f"{images:,} pictures, {len(times['static page'])} rounds of 20, {cpu}\n")
+    print(f"{images:,} pictures, {len(times['static page'])} rounds of 20, {cpu_name()}\n")
     print("| | median, ms | 95th percentile, ms | times the static page |\n|---|---|---|---|")
     for name, taken in times.items():
         ratio = np.median(taken) / np.median(times["static page"])

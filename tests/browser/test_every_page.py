@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from fastapi import Response
 from playwright.sync_api import expect
