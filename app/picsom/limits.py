@@ -25,5 +25,10 @@ MAX_PAGE_SIZE = 500
 MAX_MARKS = 10_000
 """In one request."""
 MAX_EXAMPLES = 100
+MAX_TEXT_LENGTH = 4096
+"""Of any text in a request."""
+MAX_FILTER_KEYWORDS = 50
+MAX_NODES = 256
+"""Segments named in one request."""
 MAX_FAILED_LOGINS = 5
 """From one address, before it must wait a minute."""

@@ -76,5 +76,7 @@ def _read_coco(text: str) -> Iterator[tuple[int, str, Hierarchy]]:
 
 
 def _category_keyword(category: dict[str, str]) -> Hierarchy:
-    name, parent = category["name"], category.get("supercategory") or ""
+    name, parent = category.get("name"), category.get("supercategory") or ""
+    if not isinstance(name, str) or not name.strip():
+        raise InputError(f"category {category['id']!r} has no name.")
     return clean_hierarchy([name] if parent.lower() in (name.lower(), "none") else [parent, name])

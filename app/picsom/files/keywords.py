@@ -20,8 +20,8 @@ _LONGEST_DECOMPOSITION = 4
 def clean_keyword(text: str) -> str:
     """The keyword as it is stored: composed (NFC), trimmed, with single spaces."""
     # Composing a long run of accents takes quadratic time, and what is cut off here is too long anyway.
-    trimmed = text.translate(_INVISIBLE).strip()[: _LONGEST_DECOMPOSITION * MAX_KEYWORD_LENGTH + 1]
-    keyword = unicodedata.normalize("NFC", trimmed)
+    words = text.translate(_INVISIBLE).split(maxsplit=MAX_KEYWORD_LENGTH)
+    keyword = unicodedata.normalize("NFC", " ".join(words)[: _LONGEST_DECOMPOSITION * MAX_KEYWORD_LENGTH + 1])
     if not keyword:
         raise InputError("A keyword cannot be empty.")
     if len(keyword) > MAX_KEYWORD_LENGTH:
@@ -30,7 +30,7 @@ def clean_keyword(text: str) -> str:
         )
     if any(unicodedata.category(letter) in ("Cc", "Cs") or letter in _NOT_IN_XML for letter in keyword):
         raise InputError(f"The keyword {keyword!r} has a control character in it.")
-    return " ".join(keyword.split())
+    return keyword
 
 
 def keyword_key(text: str) -> str:

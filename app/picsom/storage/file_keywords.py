@@ -27,11 +27,12 @@ def follow(db: Connection, folder: int, reads: Sequence[Read]) -> None:
     So a deleted or damaged sidecar, a file moved without its sidecar and stripped metadata lose nothing.
     """
     before = _pop(db, folder, (read.path for read in reads))
-    rows, dropped = [], {}
+    rows = []
+    dropped: dict[int, set[str]] = {}
     for path, image, metadata, same_image in reads:
         old, new = before.get(path, {}), metadata.lists
         if same_image and not metadata.notes and (names := _taken_off(old, new)):
-            dropped[image] = dropped.get(image, set()) | names
+            dropped.setdefault(image, set()).update(names)
         kept = {**new, **old} if metadata.notes else new
         if lists := {source: listed for source, listed in kept.items() if listed}:
             rows.append({"folder": folder, "path": path, "lists": lists})
