@@ -125,7 +125,7 @@ class Crew:
         """In order. For work on data of our own, where a dead worker is nobody's fault but the machine's."""
         try:
             yield from self._in_order(work, iter(items), deque())
-        except (BrokenExecutor, *self._deaths) as error:
+        except self._deaths as error:
             raise PicsomError(
                 "A worker died, perhaps out of memory. Index again to go on from here."
             ) from error

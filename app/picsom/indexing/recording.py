@@ -51,6 +51,7 @@ def record(
     )
     touched = [image.number for image in before.values()]
     arrivals: dict[int, Arrival] = {}
+    files: list[folders.File] = []
     reads: list[file_keywords.Read] = []
     from_folders: list[tuple[int, Sequence[str]]] = []
     for task, found in outcomes:
@@ -58,9 +59,7 @@ def record(
         previous = before.get(path)
         if isinstance(found, Failure):
             # The path stays tied to its image: an editor may be halfway through saving it.
-            folders.record(
-                db, folder.id, path, task.stamp, previous.number if previous else None, found.reason
-            )
+            files.append(folders.File(path, task.stamp, previous.number if previous else None, found.reason))
             continue
         image = known.get(found.content_hash) or _image_for(db, task, found, previous)
         known[found.content_hash] = image
@@ -70,7 +69,7 @@ def record(
             contents.amend(db, image.number, pixel_hash=found.pixel_hash)
         if found.metadata.taken not in (None, image.taken):
             contents.amend(db, image.number, taken=found.metadata.taken)
-        folders.record(db, folder.id, path, task.stamp, image.number, " ".join(found.metadata.notes) or None)
+        files.append(folders.File(path, task.stamp, image.number, " ".join(found.metadata.notes) or None))
         touched.append(image.number)
         same_image = previous is not None and previous.number == image.number
         reads.append(file_keywords.Read(path, image.number, found.metadata, same_image))
@@ -78,6 +77,7 @@ def record(
             from_folders += [(image.number, name) for name in _folder_names(path)]
         if found.packed:
             arrivals[image.number] = Arrival(image.number, image.id, found.packed)
+    folders.record(db, folder.id, files)
     file_keywords.follow(db, folder.id, reads)
     keywords.take_in(db, from_folders, "folder")
     folders.settle(db, touched)

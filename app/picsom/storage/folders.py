@@ -1,7 +1,7 @@
 """The library's folders and their files."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, func, insert, or_, select, update
 
@@ -13,6 +13,13 @@ from picsom.storage.tables import files, folders, images
 Stamp = tuple[int, int, int]
 """A file's size, its time of change and its sidecars' stamp. A file is read again when they differ."""
 UNREAD: Stamp = (-1, 0, 0)
+
+
+class File(NamedTuple):
+    path: str
+    stamp: Stamp
+    image: int | None
+    problem: str | None
 
 
 def every(db: Connection) -> Sequence[Row[Any]]:
@@ -93,14 +100,16 @@ def images_at(db: Connection, folder: int, paths: Iterable[str]) -> dict[str, Ro
     }
 
 
-def record(
-    db: Connection, folder: int, path: str, stamp: Stamp, image: int | None, problem: str | None
-) -> None:
-    values = dict(zip(("size", "mtime_ns", "sidecars"), stamp, strict=True), image=image, problem=problem)
+def record(db: Connection, folder: int, found: Sequence[File]) -> None:
+    names = ("size", "mtime_ns", "sidecars", "image", "problem")
     statement = upsert(db, files)
-    changes = {name: statement.excluded[name] for name in values}
-    statement = statement.on_conflict_do_update(index_elements=["folder", "path"], set_=changes)
-    db.execute(statement, {"folder": folder, "path": path, **values})
+    changes = {name: statement.excluded[name] for name in names}
+    rows = [
+        dict(zip(names, (*stamp, image, problem), strict=True), folder=folder, path=path)
+        for path, stamp, image, problem in found
+    ]
+    if rows:
+        db.execute(statement.on_conflict_do_update(index_elements=["folder", "path"], set_=changes), rows)
 
 
 def forget(db: Connection, folder: int, paths: Iterable[str]) -> None:
