@@ -129,7 +129,7 @@ def problem_count(db: Connection) -> int:
     return db.execute(select(func.count()).where(files.c.problem >= "")).scalar_one()
 
 
-def problems(db: Connection, limit: int | None, offset: int) -> Sequence[Row[Any]]:
+def problems(db: Connection, limit: int | None, offset: int) -> Sequence[Row[str, str, str]]:
     statement = select(files.c.path, files.c.problem, folders.c.root).join_from(files, folders)
     statement = statement.where(files.c.problem >= "").order_by(files.c.path, files.c.folder)
     return db.execute(statement.limit(limit).offset(offset)).all()

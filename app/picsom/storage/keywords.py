@@ -79,7 +79,7 @@ def rejections(db: Connection, keyword: int) -> list[int]:
     return list(db.scalars(select(taggings.c.image).where(taggings.c.keyword == keyword, ~HELD)))
 
 
-def listed_on(db: Connection, numbers: Iterable[int]) -> dict[int, list[Row[Any]]]:
+def listed_on(db: Connection, numbers: Iterable[int]) -> dict[int, list[Row[int, int, str]]]:
     """The ``id`` and ``name`` of each image's keywords, without their parents."""
     found = defaultdict(list)
     statement = select(taggings.c.image, keywords.c.id, keywords.c.name).join_from(taggings, keywords)

@@ -73,9 +73,9 @@ def remove_round(db: Connection, query: str, number: int) -> None:
     amend(db, query)
 
 
-def mark_log(db: Connection, query: str) -> Sequence[Row[Any]]:
+def mark_log(db: Connection, query: str) -> Sequence[Sequence[Any]]:
     """The ``round``, ``image``, ``upload``, ``relevant``, ``box`` and ``mask`` of each, oldest first."""
-    statement = select(marks.c["round", "image", "upload", "relevant", "box", "mask"])
+    statement = select(*marks.c["round", "image", "upload", "relevant", "box", "mask"])
     return db.execute(statement.where(marks.c.query == query).order_by(marks.c.id)).all()
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import erf, softmax
 
-from picsom.models.x86.layers import attend, gelu, normalise
 from picsom.models.transformer import Norm
+from picsom.models.x86.layers import attend, gelu, normalise
 
 pytestmark = pytest.mark.usefixtures("x86")
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from picsom.arrays import Floats
+from picsom.models.transformer import Block, Linear
 from picsom.models.x86.layers import attend, gelu, normalise
 from picsom.models.x86.product import CHUNK, Packed, multiply, pack
 from picsom.models.x86.tile import ROWS
-from picsom.models.transformer import Block, Linear
 
 
 class PackedBlock:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy import float32
 
 from picsom.arrays import Floats
+from picsom.models.transformer import EPSILON, HEAD_WIDTH
 from picsom.models.x86.product import kernel, multiply, pack
 from picsom.models.x86.tile import COLUMNS, power_of_two
-from picsom.models.transformer import EPSILON, HEAD_WIDTH
 
 QUERY_CHUNK = 32
 """Queries whose logits stay in the cache together."""

@@ -20,8 +20,9 @@ INPUT_LENGTH, WEIGHT_LENGTH = float32(180), float32(172)
 """Rounding 64 values lengthens them by 4 at most, and (180 + 4) · (172 + 4) < 2¹⁵."""
 LARGEST = float32(127)
 TINY = float32(1e-12)
-SUMS, SUM_TYPE = (1, np.int32) if VNNI else (2, np.int16)
+SUMS = 1 if VNNI else 2
 """For each output."""
+SUM_TYPE: type = np.int32 if VNNI else np.int16
 CHUNK = 96
 """Rows multiplied at a time, so that they stay in the cache."""
 
