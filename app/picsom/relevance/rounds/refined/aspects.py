@@ -1,12 +1,13 @@
 """The ways in which two pictures can be alike. Each is a kernel for the learner.
 
-An aspect gives each picture a *trait*, a vector, and compares traits. It can also say what a single
-object, an image or a leaf, is worth to a fitted learner, which is how the maps' units are valued.
+An aspect gives each picture a *trait*, a vector, and compares traits. It can also say roughly what a
+single object, an image or a leaf, is worth to a fitted learner, which is how the maps' units are valued.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from picsom.arrays import Floats
 from picsom.relevance.index import SpaceKey
@@ -15,8 +16,9 @@ from picsom.relevance.rounds.refined.lineup import Lineup
 
 SHARPNESS = 3.0
 PART_SHARPNESS = 4.0
-CLOSEST = -0.1
-BLEND_POWER = 0.5
+MATCH_SHARPNESS = 15.0
+CLOSEST_PART = -0.1
+"""An anchor is no more present in its own picture than a very close likeness of it is in another."""
 
 
 def _half_squares(vectors: Floats) -> Floats:
@@ -36,6 +38,11 @@ def _gaussian(closeness: Floats, sharpness: float) -> Floats:
     return np.exp(closeness, out=closeness)
 
 
+def subjectness(leaves: Floats, direction: Floats) -> Floats:
+    """From 0 to 1: how much each of (..., dimensions) leaves looks like a subject, not like surroundings."""
+    return expit(2 * (leaves @ direction) - 1).clip(1e-3) ** 2
+
+
 @dataclass(frozen=True)
 class Whole:
     """The picture's own vector in an image space."""
@@ -49,39 +56,69 @@ class Whole:
         return _gaussian(closeness(traits, marked), SHARPNESS)
 
     def worth(self, objects: Floats, marked: Floats, pulls: Floats) -> Floats:
-        """What each of (n, dimensions) objects adds to ``kernel(traits, marked) @ pulls``, roughly."""
+        """Roughly what each of (n, dimensions) objects adds to ``kernel(traits, marked) @ pulls``."""
         return self.kernel(objects, marked) @ pulls
 
 
 @dataclass(frozen=True)
-class Blend(Whole):
+class Scene(Whole):
     """The mean of the picture's leaves, in which small ones count for more than their area."""
 
     unit_length: bool
 
+    def _weights(self, lineup: Lineup) -> Floats:
+        return np.sqrt(lineup.areas)
+
+    def _rescaled(self, vectors: Floats) -> Floats:
+        return unit(vectors) if self.unit_length else vectors
+
     def traits(self, lineup: Lineup) -> Floats:
-        weights = lineup.areas**BLEND_POWER
-        means = ((weights / weights.sum(1, keepdims=True))[:, None] @ lineup.vectors[self.key])[:, 0]
-        return unit(means) if self.unit_length else means
+        weights = self._weights(lineup)
+        weights /= weights.sum(1, keepdims=True)
+        return self._rescaled((weights[:, None] @ lineup.vectors[self.key])[:, 0])
 
 
 @dataclass(frozen=True)
-class Match(Whole):
-    """The picture's one leaf that is most like a region that the user pointed at."""
+class Subject(Scene):
+    """The mean of the leaves that look like the picture's subject."""
+
+    direction: Floats
+
+    def _weights(self, lineup: Lineup) -> Floats:
+        return lineup.areas**0.25 * subjectness(lineup.vectors[self.key], self.direction)
+
+    def worth(self, objects: Floats, marked: Floats, pulls: Floats) -> Floats:
+        return super().worth(objects, marked, pulls) * subjectness(objects, self.direction)
+
+
+@dataclass(frozen=True)
+class Match(Scene):
+    """The mean of the picture's leaves that are most like a region that the user pointed at."""
 
     targets: Floats
+    usual: Floats
+    """What the matching leaves of all pictures have in common, and so says nothing."""
+
+    def _nearness(self, leaves: Floats) -> Floats:
+        return closeness(leaves.reshape(-1, leaves.shape[-1]), self.targets).max(1).reshape(leaves.shape[:-1])
+
+    def _weights(self, lineup: Lineup) -> Floats:
+        near = self._nearness(lineup.vectors[self.key])
+        return lineup.areas**0.25 * _gaussian(near - near.max(1, keepdims=True), MATCH_SHARPNESS)
 
     def traits(self, lineup: Lineup) -> Floats:
-        leaves = lineup.vectors[self.key]
-        near = closeness(leaves.reshape(-1, leaves.shape[2]), self.targets).max(1)
-        return leaves[np.arange(len(leaves)), near.reshape(leaves.shape[:2]).argmax(1)]
+        return self._rescaled(super().traits(lineup) - self.usual)
+
+    def worth(self, objects: Floats, marked: Floats, pulls: Floats) -> Floats:
+        return super().worth(self._rescaled(objects - self.usual), marked, pulls)
 
 
 @dataclass(frozen=True)
 class Parts:
-    """How well the picture's best leaf matches each of some anchors, which are leaves of marked pictures.
+    """How well the picture's best leaf matches each of some anchors, which are leaves of relevant pictures.
 
-    A part that the relevant pictures share, and the others lack, so becomes a direction of its own.
+    Each anchor is a guess at the segment that the user means. One that the relevant pictures share,
+    and the others lack, comes to decide.
     """
 
     key: SpaceKey
@@ -92,9 +129,10 @@ class Parts:
 
     @staticmethod
     def presence(leaves: Floats, anchors: Floats) -> Floats:
+        """(pictures, anchors), from (pictures, slots, dimensions) leaves."""
         near = (leaves.reshape(-1, leaves.shape[2]) @ anchors.T).reshape(*leaves.shape[:2], len(anchors))
         near -= _half_squares(leaves)[..., None]
-        return _gaussian((near.max(1) - _half_squares(anchors)).clip(max=CLOSEST), PART_SHARPNESS)
+        return _gaussian((near.max(1) - _half_squares(anchors)).clip(max=CLOSEST_PART), PART_SHARPNESS)
 
     def traits(self, lineup: Lineup) -> Floats:
         return unit((self.presence(lineup.vectors[self.key], self.anchors) - self.usual) * self.weights)

@@ -16,7 +16,7 @@ from picsom.relevance.rounds.refined.guesses import aspects_for
 from picsom.relevance.rounds.refined.lesson import Lesson, spread
 from picsom.relevance.rounds.refined.lineup import Lineup
 
-NOISE = 1.5
+NOISE = 0.8
 """The variance of a mark about the true value. Being large, it lets no single mark decide."""
 TRUST_SPREAD = 1.0
 """The prior's standard deviation for the logarithm of an aspect's weight."""

@@ -9,6 +9,9 @@ from picsom.arrays import Floats, Ints
 from picsom.relevance.evidence import Region
 from picsom.relevance.index import Index, SpaceKey
 
+CLOSE_UP = 0.45
+"""The share, in a box's vector, of the box described as a picture of its own."""
+
 
 @dataclass(frozen=True)
 class Lineup:
@@ -19,9 +22,6 @@ class Lineup:
 
     def __len__(self) -> int:
         return len(self.areas)
-
-    def __getitem__(self, places: Ints) -> "Lineup":
-        return Lineup({key: vectors[places] for key, vectors in self.vectors.items()}, self.areas[places])
 
     @classmethod
     def of_rows(cls, index: Index, keys: Iterable[SpaceKey], rows: Ints) -> "Lineup":
@@ -44,17 +44,22 @@ class Lineup:
             areas = np.r_[region.cover @ areas + 1e-6, areas[inside]]
         spare = index.leaves - len(mix)
         mix = np.vstack([mix, mix[:1].repeat(spare, 0)])
-        vectors = {
-            key: region.picture.vectors[key]
-            if key.kind == "images"
-            else index.spaces[key].reduction.rescale(mix @ region.picture.vectors[key])
-            for key in keys
-        }
-        return cls(
-            {key: v[None] for key, v in vectors.items()}, np.pad(areas, (0, spare)).astype(np.float32)[None]
-        )
+        vectors = {key: _region_vectors(index, key, region, mix)[None] for key in keys}
+        return cls(vectors, np.pad(areas, (0, spare)).astype(np.float32)[None])
 
     @classmethod
     def joined(cls, lineups: Sequence["Lineup"]) -> "Lineup":
         vectors = {key: np.concatenate([one.vectors[key] for one in lineups]) for key in lineups[0].vectors}
         return cls(vectors, np.concatenate([one.areas for one in lineups]))
+
+
+def _region_vectors(index: Index, key: SpaceKey, region: Region, mix: Floats) -> Floats:
+    if key.kind == "images":
+        return region.picture.vectors[key]
+    rescale = index.spaces[key].reduction.rescale
+    leaves = rescale(mix @ region.picture.vectors[key])
+    if region.crop:
+        weights = np.sqrt(region.crop.areas)
+        close_up = rescale(weights / weights.sum() @ region.crop.vectors[key])
+        leaves[0] = rescale((1 - CLOSE_UP) * leaves[0] + CLOSE_UP * close_up)
+    return leaves
