@@ -72,7 +72,7 @@ def cpu_name() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--count", type=int, default=12)
     options = parser.parse_args()
     paths = sorted(entry.path for entry in scan(options.folder) if isinstance(entry, Found))
     chosen = random.Random(0).sample(paths, min(options.count, len(paths)))

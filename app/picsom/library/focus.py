@@ -8,22 +8,27 @@ import numpy as np
 from picsom.arrays import Bools, Ints
 from picsom.errors import ConflictError, InputError
 from picsom.files.keywords import clean_keyword
+from picsom.indexing.describing import network, shrunk
 from picsom.library import geometry
-from picsom.library.archive import Archive, View
+from picsom.library.archive import Archive, Memo, View
 from picsom.library.focus_fitting import Fit, background_rows, fit, member_rows, revisions
 from picsom.library.focus_types import Focused, FocusOptions, ScoredSegment, Suggestion, Verdict
-from picsom.library.focus_verdicts import read_verdicts
+from picsom.library.focus_verdicts import Verdicts
 from picsom.library.listing import Page, page_of
 from picsom.library.maps import space_key
 from picsom.library.queries import Queries
 from picsom.library.query_types import Method, QueryOptions
-from picsom.relevance.focusing import Surfaces, surfaces
-from picsom.storage import images, keywords, verdicts
+from picsom.relevance.focusing import Mosaic, RefinedFocuser, Surfaces, network_space, surfaces
+from picsom.storage import images, keywords
 from picsom.storage.images import Filter
 
 DEFAULTS = FocusOptions()
 EVERYTHING = Filter()
 MOST_SUGGESTIONS = 200
+SHAPING_PATCHES = 784
+SHAPING_DECODED_SIDE = 512
+MASK_SIDE = 400
+MOSAICS_IN_MEMORY = 96
 
 
 class Focus:
@@ -31,7 +36,9 @@ class Focus:
         self._archive = archive
         self._catalogue = archive.catalogue
         self._queries = queries
-        self._fitting = Lock()
+        self._verdicts = Verdicts()
+        self._mosaics = Memo(MOSAICS_IN_MEMORY)
+        self._turns = [Lock() for _ in range(16)]
 
     def ranked(
         self,
@@ -57,11 +64,18 @@ class Focus:
         return self._focused(view, self._required_fit(view, keyword, options), rows, None)[0]
 
     def region(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> Bools:
-        """Where the keyword is, as a mask in the picture's proportions."""
-        view = self._archive.view()
-        row = view.row(self._archive.number(image))
+        """Where the keyword is, as a mask in the picture's proportions.
+
+        The refined method shapes it to the picture's edges, where the library's profile has a network.
+        """
+        view, number = self._archive.view(), self._archive.number(image)
+        index, row = view.ready_index, view.row(number)
         focuser = self._required_fit(view, keyword, options).focuser
-        return focuser(view.ready_index, np.array([row])).leaves[0][view.pictures.segmentation(row).labels]
+        labels = view.pictures.segmentation(row).labels
+        if isinstance(focuser, RefinedFocuser) and (key := network_space(index)):
+            mosaic = self._mosaics.get(image, lambda: self._mosaic(number, key.descriptor))
+            return focuser.shaped(index, key, row, labels, mosaic)
+        return focuser(index, np.array([row])).leaves[0][labels]
 
     def mask(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> bytes:
         """The region as a grey PNG: 255 inside."""
@@ -69,18 +83,13 @@ class Focus:
 
     def judge(self, keyword: str, image: str, node: int, accepted: bool | None) -> None:
         """Say whether the keyword names this segment; None takes it back. The refined method learns it."""
-        view, number = self._archive.view(), self._archive.number(image)
-        row = view.row(number)
-        mask = geometry.mask_png(geometry.node_mask(view.pictures.segmentation(row), node))
+        view = self._archive.view()
+        row = view.row(self._archive.number(image))
         with self._catalogue.writing() as db:
             found = keywords.find(db, clean_keyword(keyword))
             if row not in member_rows(view, db, found.id):
                 raise ConflictError(f"This image does not have the keyword {found.name!r}.")
-            # After a new segmentation, the node stands for verdicts whose masks differ from its own.
-            for earlier in read_verdicts(view, db, found.id, np.array([row])).get(row, []):
-                if earlier.node == node:
-                    verdicts.record(db, found.id, number, earlier.stored, None)
-            verdicts.record(db, found.id, number, mask, accepted)
+            self._verdicts.give(view, db, found.id, row, node, accepted)
 
     def suggestions(
         self, keyword: str, limit: int | None = None, offset: int = 0, narrow: Filter = EVERYTHING
@@ -124,9 +133,10 @@ class Focus:
                 lambda: revisions(view, db, found.id, options),
             )
         # A page asks for many masks at once, and they should wait for one fit.
-        with self._fitting:
+        with self._turns[found.id % len(self._turns)]:
             return view.memo.get(
-                ("focus", found.id, options, stamp), lambda: fit(self._archive, view, found.id, options)
+                ("focus", found.id, options, stamp),
+                lambda: fit(self._archive, view, self._verdicts, found.id, options),
             )
 
     def _required_fit(self, view: View, keyword: str, options: FocusOptions) -> Fit:
@@ -134,9 +144,14 @@ class Focus:
             raise ConflictError(f"No indexed image has the keyword {keyword!r}.")
         return fitted
 
+    def _mosaic(self, number: int, name: str) -> Mosaic:
+        picture = self._archive.picture(number, SHAPING_DECODED_SIDE).image
+        tokens = network(name, self._archive.runtime).embed(np.asarray(picture), SHAPING_PATCHES).tokens
+        return Mosaic.cut(np.array(shrunk(picture, MASK_SIDE)), tokens)
+
     def _focused(self, view: View, fitted: Fit, rows: Ints, segments: int | None) -> list[Focused]:
         focus = fitted.focuser(view.ready_index, rows)
-        strengths = fitted.focuser.strengths(view.ready_index, rows).tolist()
+        strengths = fitted.ranker.strengths(view.ready_index, rows).tolist()
         numbers = view.numbers[rows].tolist()
         with self._catalogue.reading() as db:
             records = images.records(db, numbers)

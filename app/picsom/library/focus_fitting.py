@@ -7,11 +7,11 @@ from itertools import chain
 import numpy as np
 from sqlalchemy import Connection
 
-from picsom.arrays import Floats, Ints
+from picsom.arrays import Ints
 from picsom.errors import InputError
 from picsom.library.archive import Archive, View
 from picsom.library.focus_types import FocusOptions
-from picsom.library.focus_verdicts import Judged, read_verdicts, signs
+from picsom.library.focus_verdicts import Judged, Verdicts, signs
 from picsom.relevance.focusing import (
     Focuser,
     PaperFocuser,
@@ -24,23 +24,29 @@ from picsom.relevance.focusing import (
 from picsom.storage import keywords
 
 OWN_IMAGES = 256
-OTHER_IMAGES = 768
-OTHER_KEYWORDS = 64
-IMAGES_OF_OTHER_KEYWORD = 48
-ROWS_AT_ONCE = 2048
+OTHER_KEYWORDS = 32
+IMAGES_OF_OTHER_KEYWORDS = 640
+LIBRARY_IMAGES = 192
+MOST_RANKED_BY_VECTORS = 4096
+ROWS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
 class Fit:
     focuser: Focuser
+    ranker: Focuser
+    """Its strengths order the images."""
     rows: Ints
     """The keyword's images, best first."""
     verdicts: dict[int, list[Judged]]
 
 
 def member_rows(view: View, db: Connection, keyword: int) -> Ints:
-    rows = view.described(keywords.members(db, keyword))
-    return rows[view.live[rows]]
+    def read() -> Ints:
+        rows = view.described(keywords.members(db, keyword))
+        return rows[view.live[rows]]
+
+    return view.memo.get(("members", keywords.revisions(db, [keyword])), read)
 
 
 def background_rows(view: View, db: Connection, rows: Ints, options: FocusOptions) -> Ints:
@@ -56,21 +62,15 @@ def background_rows(view: View, db: Connection, rows: Ints, options: FocusOption
 def revisions(view: View, db: Connection, keyword: int, options: FocusOptions) -> tuple[tuple[int, int], ...]:
     """Changes whenever an edit touches the keyword, or the keywords that it is set against."""
     if options.method == "refined":
-        against = _rivals(view, db, keyword)
+        own = sample(view.ready_index, member_rows(view, db, keyword), OWN_IMAGES)
+        against = _commonest(_keywords_on(view, db, own))
     else:
         names = (*options.background.keywords, *options.background.without) if options.background else ()
         against = [keywords.find(db, name).id for name in names]
     return keywords.revisions(db, [keyword, *against])
 
 
-def _rivals(view: View, db: Connection, keyword: int) -> list[int]:
-    """The keywords on a sample of the keyword's images, the commonest first."""
-    rows = sample(view.ready_index, member_rows(view, db, keyword), OWN_IMAGES)
-    counts = Counter(chain.from_iterable(_keywords_on(view, db, rows)))
-    return [other for other, _ in counts.most_common(OTHER_KEYWORDS)]
-
-
-def fit(archive: Archive, view: View, keyword: int, options: FocusOptions) -> Fit | None:
+def fit(archive: Archive, view: View, verdicts: Verdicts, keyword: int, options: FocusOptions) -> Fit | None:
     """None when no image has the keyword."""
     index = view.ready_index
     focuser: Focuser
@@ -78,30 +78,28 @@ def fit(archive: Archive, view: View, keyword: int, options: FocusOptions) -> Fi
         rows = member_rows(view, db, keyword)
         if not len(rows):
             return None
-        verdicts = read_verdicts(view, db, keyword, rows)
+        judged = verdicts.read(view, db, keyword, rows)
         if options.method == "picsom":
             settings = PaperSettings(options.background_weight, options.descriptors, options.propagate)
             focuser = PaperFocuser.fit(index, rows, background_rows(view, db, rows, options), settings)
         else:
-            sampled = _training_rows(view, db, keyword, rows, list(verdicts))
-            marked = {row: signs(judged) for row, judged in verdicts.items()}
-            focuser = RefinedFocuser.fit(index, sampled, _subject(archive, view, keyword, rows, marked))
+            lesson = _lesson(view, db, keyword, rows, list(judged))
+    if options.method == "refined":
+        focuser = RefinedFocuser.fit(index, *lesson, _subject(archive, view, keyword, judged))
+    ranker: Focuser = focuser
+    if isinstance(focuser, RefinedFocuser) and len(rows) > MOST_RANKED_BY_VECTORS:
+        ranker = focuser.on_maps(index, sample(index, rows, ROWS_AT_ONCE))
     batches = np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1)
-    strengths = np.concatenate([focuser.strengths(index, batch) for batch in batches])
-    return Fit(focuser, rows[index.best_first(rows, strengths)], verdicts)
+    strengths = np.concatenate([ranker.strengths(index, batch) for batch in batches])
+    return Fit(focuser, ranker, rows[index.best_first(rows, strengths)], judged)
 
 
-def _subject(archive: Archive, view: View, keyword: int, rows: Ints, verdicts: dict[int, Floats]) -> Subject:
-    def keywords_on(asked: Ints) -> list[list[int]]:
+def _subject(archive: Archive, view: View, keyword: int, judged: dict[int, list[Judged]]) -> Subject:
+    def keywords_on(rows: Ints) -> list[list[int]]:
         with archive.catalogue.reading() as db:
-            listed = _keywords_on(view, db, asked)
-        # The parent of a listed keyword names the same thing, so it competes only when it is the subject.
-        return [
-            list({*ids, keyword}) if is_member else ids
-            for ids, is_member in zip(listed, np.isin(asked, rows), strict=True)
-        ]
+            return _keywords_on(view, db, rows)
 
-    return Subject(keyword, keywords_on, verdicts)
+    return Subject(keyword, keywords_on, {row: signs(verdicts) for row, verdicts in judged.items()})
 
 
 def _keywords_on(view: View, db: Connection, rows: Ints) -> list[list[int]]:
@@ -110,14 +108,37 @@ def _keywords_on(view: View, db: Connection, rows: Ints) -> list[list[int]]:
     return [[keyword.id for keyword in listed[number]] for number in numbers]
 
 
-def _training_rows(view: View, db: Connection, keyword: int, rows: Ints, judged: list[int]) -> Ints:
-    """The keyword's own images, then its rivals', then other keywords', which teach the background."""
+def _commonest(listed: list[list[int]]) -> list[int]:
+    return [keyword for keyword, _ in Counter(chain.from_iterable(listed)).most_common(OTHER_KEYWORDS)]
+
+
+def _lesson(
+    view: View, db: Connection, keyword: int, rows: Ints, judged: list[int]
+) -> tuple[Ints, list[list[int]]]:
+    """Rows to learn from, and their keywords.
+
+    They are the keyword's own images; its rivals' images without it, which tell them apart;
+    and other keywords' and the library's at large, which teach the background.
+    """
     index = view.ready_index
     own = np.union1d(sample(index, rows, OWN_IMAGES), np.array(judged[-OWN_IMAGES:], np.intp))
-    others: set[int] = set()
-    for other in dict.fromkeys([*_rivals(view, db, keyword), *keywords.first_in_use(db, OTHER_KEYWORDS)]):
-        if len(others) < OTHER_IMAGES:
-            found = view.described(keywords.members_without(db, other, keyword, IMAGES_OF_OTHER_KEYWORD))
-            others.update(found[view.live[found]].tolist())
-    together = np.array([*own, *others], np.intp)
-    return together[np.argsort(index.hashes[together])]
+    on_own = _keywords_on(view, db, own)
+    rivals = [other for other in _commonest(on_own) if other != keyword]
+    others = list(dict.fromkeys([*rivals, *keywords.first_in_use(db, OTHER_KEYWORDS)]))[:OTHER_KEYWORDS]
+    each = min(IMAGES_OF_OTHER_KEYWORDS // max(len(others), 1), OWN_IMAGES // 4)
+    without = {
+        other: keywords.members_without(db, other, keyword, each) for other in others if other != keyword
+    }
+    at_large = view.memo.get(
+        "library sample", lambda: sample(index, np.flatnonzero(view.live), LIBRARY_IMAGES)
+    )
+    rest = np.union1d(view.described(chain.from_iterable(without.values())), at_large)
+    rest = rest[view.live[rest] & ~np.isin(rest, rows)]
+
+    # A parent keyword is on its images without being listed there. It names what its children name,
+    # so they must not compete with it; they are the keywords that are never seen without it.
+    is_parent = any(keyword not in ids for ids in on_own)
+    unseen_apart = set(chain.from_iterable(on_own)) - {other for other in without if without[other]}
+    same = unseen_apart if is_parent else {keyword}
+    on_own = [[keyword, *(other for other in ids if other not in same)] for ids in on_own]
+    return np.concatenate([own, rest]), on_own + _keywords_on(view, db, rest)

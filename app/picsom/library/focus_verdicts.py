@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ from sqlalchemy import Connection
 
 from picsom.arrays import Bools, Floats, Ints
 from picsom.library import geometry
-from picsom.library.archive import View
-from picsom.segmentation import Segmentation
+from picsom.library.archive import Memo, View
 from picsom.storage import verdicts
+
+MOST_VERDICTS_IN_MEMORY = 8192
 
 
 class Judged(NamedTuple):
@@ -22,16 +24,34 @@ class Judged(NamedTuple):
     stored: bytes
 
 
-def read_verdicts(view: View, db: Connection, keyword: int, rows: Ints) -> dict[int, list[Judged]]:
-    """By row, for those of ``rows`` that have any: the oldest first."""
-    stored = verdicts.of_keyword(db, keyword)
-    judged_rows = view.rows_of(verdict.image for verdict in stored)
-    found = defaultdict(list)
-    for place in np.flatnonzero(np.isin(judged_rows, rows)).tolist():
-        row, verdict = int(judged_rows[place]), stored[place]
-        node, leaves = _nearest_segment(view.pictures.segmentation(row), verdict.mask)
-        found[row].append(Judged(node, verdict.accepted, leaves, verdict.mask))
-    return dict(found)
+class Verdicts:
+    def __init__(self) -> None:
+        self._segments = Memo(MOST_VERDICTS_IN_MEMORY)
+
+    def read(self, view: View, db: Connection, keyword: int, rows: Ints) -> dict[int, list[Judged]]:
+        """By row, for those of ``rows`` that have any: the oldest first."""
+        stored = verdicts.of_keyword(db, keyword)
+        judged_rows = view.rows_of(verdict.image for verdict in stored)
+        found = defaultdict(list)
+        for place in np.flatnonzero(np.isin(judged_rows, rows)).tolist():
+            row, verdict = int(judged_rows[place]), stored[place]
+            node, leaves = self._segments.get(
+                (view.manifest.described_with, verdict.image, verdict.mask),
+                partial(_nearest_segment, view, row, verdict.mask),
+            )
+            found[row].append(Judged(node, verdict.accepted, leaves, verdict.mask))
+        return dict(found)
+
+    def give(
+        self, view: View, db: Connection, keyword: int, row: int, node: int, accepted: bool | None
+    ) -> None:
+        number = int(view.numbers[row])
+        mask = geometry.mask_png(geometry.node_mask(view.pictures.segmentation(row), node))
+        # After a new segmentation, the node stands for verdicts whose masks differ from its own.
+        for earlier in self.read(view, db, keyword, np.array([row])).get(row, []):
+            if earlier.node == node:
+                verdicts.record(db, keyword, number, earlier.stored, None)
+        verdicts.record(db, keyword, number, mask, accepted)
 
 
 def signs(judged: Sequence[Judged]) -> Floats:
@@ -42,7 +62,8 @@ def signs(judged: Sequence[Judged]) -> Floats:
     return values
 
 
-def _nearest_segment(tree: Segmentation, png: bytes) -> tuple[int, Bools]:
+def _nearest_segment(view: View, row: int, png: bytes) -> tuple[int, Bools]:
+    tree = view.pictures.segmentation(row)
     cover = geometry.cover(tree, geometry.mask_from_png(png, tree.labels.shape))
     covered = cover * tree.areas[: tree.leaves]
     inside = tree.under @ covered

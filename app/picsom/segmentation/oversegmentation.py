@@ -42,12 +42,17 @@ def lab_regions(rgb: Pixels) -> Regions:
 def token_regions(rgb: Pixels, tokens: Floats) -> Regions:
     """Small regions of even colour, each described by its mean patch token and its colour."""
     lab = to_lab(rgb)
-    small = Regions.of(coarsen(specks(lab, rounds=2), Criterion.VARIANCE, COLOUR_REGIONS), lab)
+    small = Regions.of(colour_regions(lab, COLOUR_REGIONS), lab)
     vectors = pool(tokens, small.labels, len(small.sizes))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
     colours = small.sums / small.sizes[:, None]
     features = np.hstack([vectors, COLOUR_WEIGHT * (colours - colours.mean(0))])
     return Regions(small.labels, features * small.sizes[:, None], small.sizes)
+
+
+def colour_regions(lab: Floats, count: int) -> Ints:
+    """The labels of at most ``count`` connected regions, as even in colour as merging can make them."""
+    return coarsen(specks(lab, rounds=2), Criterion.VARIANCE, count)
 
 
 def edge_strength(lightness: Floats) -> Floats:

@@ -14,11 +14,13 @@ from picsom.relevance.focusing.competition import compete
 from picsom.relevance.focusing.parts import Parts
 
 TURNS = 12
-RIDGE = 0.1
+KEYWORD_RIDGE = 0.4
+NAMED_RIDGE = 0.05
+"""Both as shares of a feature's mean variance."""
+UNMIXING_RIDGE = 5.0
 INTERIOR_PRIOR = 0.3
-"""In pictures: the guess that a keyword names what is off the border, until its own pictures say more."""
-BORDER_ANCHOR = 0.2
 VERDICT_WEIGHT = 4.0
+"""All three in pictures. The prior is the guess that a keyword names what is off the border."""
 
 
 @dataclass(frozen=True)
@@ -33,44 +35,59 @@ class Models:
     """(features,): scores whether any keyword names a part."""
 
     def shares(self, parts: Parts, slots: Ints) -> Floats:
-        return compete(parts, self.directions[slots], self.named, self.scenery[slots].sum(1).clip(max=1))
+        return compete(parts, self.directions[slots], self.named, self.scenery[slots])
 
 
 def fit_models(
-    parts: Parts, slots: Ints, keywords: int, contact: Floats, verdicts: Floats, library: Parts
+    parts: Parts, slots: Ints, keywords: int, contact: Floats, verdicts: Floats, untagged: Parts
 ) -> Models:
     """Fit to pictures whose ``slots`` (pictures, slots) hold keywords, or ``keywords`` when empty.
 
     ``contact`` (pictures, parts) is each part's share of the border. ``verdicts``, of the same shape,
-    is 1 or −1 where the user said yes or no to the keyword in slot 0. ``library`` are other pictures.
+    is 1 or −1 where the user said yes or no to the keyword in slot 0.
     """
-    own_moments, own_weight = _moments(parts)
-    other_moments, other_weight = _moments(library)
-    whiten = _ridge_inverse((own_moments + other_moments) / (own_weight + other_weight))
-    whiten_own = _ridge_inverse(own_moments / own_weight)
-    filled = (slots < keywords)[..., None]
+    moments, weight = _moments(parts)
+    other_moments, other_weight = _moments(untagged)
+    whiten = _ridge_inverse((moments + other_moments) / (weight + other_weight), KEYWORD_RIDGE)
+    regress = _ridge_inverse(moments / weight, NAMED_RIDGE) / weight
+    filled = (slots < keywords).astype(np.float32)
     holders = sparse.csr_array(
-        (filled.ravel().astype(np.float32), (slots.ravel(), np.arange(slots.size))),
-        (keywords + 1, slots.size),
+        (filled.ravel(), (slots.ravel(), np.arange(slots.size))), (keywords + 1, slots.size)
     )
-    interior = (contact == 0).astype(np.float32)
-    prior = INTERIOR_PRIOR * _total(parts, interior) / max((parts.weights * interior).sum(), 1e-9) @ whiten
-    whitened = parts.vectors @ whiten
+    counts = holders.sum(1).clip(1)
 
-    shares = np.broadcast_to(filled, (*slots.shape, contact.shape[1])).astype(np.float32)
-    named_parts, scenery = interior, np.zeros(keywords + 1, np.float32)
+    interior = (contact == 0).astype(np.float32)
+    prior = np.zeros((keywords + 1, len(whiten)), np.float32)
+    prior[:-1] = INTERIOR_PRIOR * _total(parts, interior) / max((parts.weights * interior).sum(), 1e-9)
+    unmixed = _unmixed(slots, keywords, np.concatenate([_means(parts), _means(untagged)]))
+    directions = (unmixed * counts[:, None] + prior) @ whiten
+    models = Models(directions, np.zeros(keywords + 1, np.float32), regress @ _total(parts, interior))
+
+    whitened, own_votes = parts.vectors @ whiten, np.zeros(1, np.float32)
     for _ in range(TURNS):
-        votes = _votes(shares, parts.weights, verdicts) @ whitened
-        directions = holders @ votes.reshape(slots.size, -1)
-        directions[:-1] += prior
-        named = whiten_own @ _total(parts, named_parts) / own_weight
         # A picture is scored by the others' votes alone, so that it cannot confirm its own mistakes.
-        shares = compete(parts, directions[slots] - votes, named, scenery[slots].sum(1).clip(max=1))[:, :-1]
+        directions = models.directions[slots] - own_votes
+        shares = compete(parts, directions, models.named, models.scenery[slots])[:, :-1]
         shares[:, 0] = np.where(verdicts == 0, shares[:, 0], verdicts > 0)
-        scenery = holders @ (shares @ contact[..., None]).ravel() / holders.sum(1).clip(1)
-        anchor = BORDER_ANCHOR * (1 - scenery[slots].sum(1, keepdims=True)).clip(0)
-        named_parts = (1 - anchor) * shares.sum(1).clip(max=1) + anchor * interior
-    return Models(directions, scenery, named)
+        own_votes = _votes(shares, parts.weights, verdicts) @ whitened
+        models = Models(
+            directions=holders @ own_votes.reshape(slots.size, -1) + prior @ whiten,
+            scenery=holders @ (shares @ contact[..., None]).ravel() / counts,
+            named=regress @ _total(parts, shares.sum(1).clip(max=1)),
+        )
+    return models
+
+
+def _unmixed(slots: Ints, keywords: int, means: Floats) -> Floats:
+    """What each keyword adds to a picture's mean vector, beyond the keywords that come with it.
+
+    This is the first guess. ``means`` has a row for each row of ``slots``, then the untagged pictures'.
+    """
+    present = np.zeros((len(means), keywords + 1), np.float32)
+    present[np.arange(len(slots))[:, None], slots] = slots < keywords
+    present -= present.mean(0)
+    together = present.T @ present + UNMIXING_RIDGE * np.eye(keywords + 1, dtype=np.float32)
+    return np.linalg.solve(together, present.T @ means)
 
 
 def _votes(shares: Floats, weights: Floats, verdicts: Floats) -> Floats:
@@ -82,6 +99,10 @@ def _votes(shares: Floats, weights: Floats, verdicts: Floats) -> Floats:
     return votes
 
 
+def _means(parts: Parts) -> Floats:
+    return (parts.weights[:, None] @ parts.vectors)[:, 0] / parts.weights.sum(1, keepdims=True)
+
+
 def _total(parts: Parts, values: Floats) -> Floats:
     return np.tensordot(parts.weights * values, parts.vectors, 2)
 
@@ -91,6 +112,6 @@ def _moments(parts: Parts) -> tuple[Floats, float]:
     return scaled.T @ scaled, float(parts.weights.sum())
 
 
-def _ridge_inverse(moments: Floats) -> Floats:
+def _ridge_inverse(moments: Floats, ridge: float) -> Floats:
     features = len(moments) - 1
-    return np.linalg.inv(moments + np.diag([RIDGE / features] * features + [0])).astype(np.float32)
+    return np.linalg.inv(moments + np.diag([ridge / features] * features + [0])).astype(np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 from picsom.arrays import Floats, Ints
 from picsom.relevance.index import Index, SpaceKey
 
-AFFINITY_SHARPNESS = 10
+AFFINITY_SHARPNESS = 8
 WAVES = 96
 WAVE_SCALE = 1.0
 
@@ -17,14 +17,17 @@ WAVE_SCALE = 1.0
 class Parts:
     vectors: Floats
     """(pictures, parts, features): a unit vector, then a one for the intercept. Zero in unused slots."""
-    weights: Floats
-    """(pictures, parts): the root of each part's area, so that small things have a say."""
+    areas: Floats
+    """(pictures, parts): shares of the picture. Zero in unused slots."""
+    distances: Floats | float = 0.0
+    """(pictures, parts, parts): how far apart the parts are in ways that the vectors do not tell."""
 
     @classmethod
-    def of(cls, units: Floats, areas: Floats) -> "Parts":
-        weights = np.sqrt(areas, dtype=np.float32)
-        used = (weights > 0)[..., None]
-        return cls(np.concatenate([units * used, used], axis=2, dtype=np.float32), weights)
+    def of(cls, units: Floats, areas: Floats, distances: Floats | float = 0.0) -> "Parts":
+        vectors = np.empty((*areas.shape, units.shape[2] + 1), np.float32)
+        vectors[..., :-1], vectors[..., -1] = units, 1
+        vectors[areas == 0] = 0
+        return cls(vectors, areas, distances)
 
     @classmethod
     def stored(cls, index: Index, rows: Ints) -> "Parts":
@@ -37,6 +40,11 @@ class Parts:
         areas = index.areas[rows, : index.leaves].astype(np.float32).clip(1e-6)
         return cls.of(units, areas * index.is_leaf(rows))
 
+    @cached_property
+    def weights(self) -> Floats:
+        """What each part counts for in learning: little more for a large one, so small things have a say."""
+        return np.sqrt(np.sqrt(self.areas))
+
     def scores(self, directions: Floats) -> Floats:
         """(pictures, n, parts), from (pictures, n, features)."""
         return directions @ self.vectors.transpose(0, 2, 1)
@@ -47,9 +55,10 @@ class Parts:
 
     @cached_property
     def _affinity(self) -> Floats:
-        # With the intercept, a product is the cosine plus one.
-        affinity = np.exp(AFFINITY_SHARPNESS * (self.scores(self.vectors) - 2)) * self.weights[:, :, None]
-        return affinity * (self.weights > 0)[:, None] / affinity.sum(1, keepdims=True)
+        # With the intercept, a product is the cosine plus one. The floor keeps slow denormal numbers away.
+        likeness = (AFFINITY_SHARPNESS * (self.scores(self.vectors) - 2) - self.distances).clip(-30)
+        affinity = np.exp(likeness) * (self.areas**0.75)[:, :, None]
+        return affinity * ((self.areas > 0) / affinity.sum(1))[:, None]
 
 
 def network_space(index: Index) -> SpaceKey | None:

@@ -7,16 +7,21 @@ from itertools import chain
 
 import numpy as np
 
-from picsom.arrays import Bools, Floats, Ints
+from picsom.arrays import Bools, Floats, Ints, Pixels
 from picsom.relevance.focusing.fitting import Models, fit_models
-from picsom.relevance.focusing.focus import Focus, rest_of_library, sample
+from picsom.relevance.focusing.focus import Focus
 from picsom.relevance.focusing.hierarchy import node_sums
+from picsom.relevance.focusing.paper import PaperFocuser
 from picsom.relevance.focusing.parts import Parts, border_contact
-from picsom.relevance.index import Index
+from picsom.relevance.focusing.shaping import Mosaic
+from picsom.relevance.index import Index, SpaceKey
 
 MOST_SLOTS = 16
 """Keywords that compete in one picture."""
-LIBRARY_SAMPLE = 256
+MOST_MODELS = 256
+
+Keywords = Sequence[Sequence[int]]
+"""Those of each of some rows."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +29,17 @@ class Subject:
     """The keyword to focus, and what is known about it."""
 
     keyword: int
-    keywords_on: Callable[[Ints], Sequence[Sequence[int]]]
+    keywords_on: Callable[[Ints], Keywords]
     """Looks up the keywords of some rows."""
     verdicts: Mapping[int, Floats]
     """By row, (leaves,): 1 where the user said yes, −1 where no, and 0 elsewhere."""
+
+    def verdicts_on(self, index: Index, rows: Ints) -> Floats:
+        verdicts = np.zeros((len(rows), index.leaves), np.float32)
+        for place, row in enumerate(rows.tolist()):
+            if (judged := self.verdicts.get(row)) is not None:
+                verdicts[place, : len(judged)] = judged
+        return verdicts
 
 
 @dataclass(frozen=True)
@@ -38,33 +50,30 @@ class RefinedFocuser:
     models: Models
 
     @classmethod
-    def fit(cls, index: Index, rows: Ints, subject: Subject) -> "RefinedFocuser":
-        """Learn from ``rows``: some of the keyword's pictures, and some with other keywords."""
-        keywords = subject.keywords_on(rows)
-        counts = Counter(chain.from_iterable(keywords))
-        rivals = [keyword for keyword, _ in counts.most_common() if keyword != subject.keyword]
-        places = {keyword: place for place, keyword in enumerate([subject.keyword, *rivals])}
+    def fit(cls, index: Index, rows: Ints, keywords: Keywords, subject: Subject) -> "RefinedFocuser":
+        """Learn from ``rows`` and their ``keywords``: some of the subject's pictures, and some others."""
+        beside = Counter(chain.from_iterable(ids for ids in keywords if subject.keyword in ids))
+        anywhere = Counter(chain.from_iterable(keywords))
+        commonest = (keyword for counts in (beside, anywhere) for keyword, _ in counts.most_common())
+        modelled = list(dict.fromkeys([subject.keyword, *commonest]))[:MOST_MODELS]
+        places = {keyword: place for place, keyword in enumerate(modelled)}
+        slots = _slots(keywords, places)
+        is_tagged = (slots < len(places)).any(1)
+        tagged = rows[is_tagged]
         models = fit_models(
-            Parts.stored(index, rows),
-            _slots(keywords, places),
+            Parts.stored(index, tagged),
+            slots[is_tagged],
             len(places),
-            border_contact(index, rows),
-            _verdicts(index, rows, subject),
-            Parts.stored(index, sample(index, rest_of_library(index, rows), LIBRARY_SAMPLE)),
+            border_contact(index, tagged),
+            subject.verdicts_on(index, tagged),
+            Parts.stored(index, rows[~is_tagged]),
         )
         return cls(subject, places, models)
 
-    def chances(self, parts: Parts, rows: Ints) -> Floats:
-        """(rows, parts): the keyword's share of each part, against its strongest rival there."""
-        slots = _slots(self.subject.keywords_on(rows), self.places)
-        slots[:, 0] = 0
-        shares = self.models.shares(parts, slots)
-        return shares[:, 0] / (shares[:, 0] + shares[:, 1:].max(1)).clip(1e-12)
-
     def __call__(self, index: Index, rows: Ints) -> Focus:
-        verdicts = _verdicts(index, rows, self.subject)
-        chances = np.where(verdicts == 0, self.chances(Parts.stored(index, rows), rows), verdicts > 0)
-        leaves = winners(chances)
+        verdicts = self.subject.verdicts_on(index, rows)
+        chances = _overruled(self._chances(Parts.stored(index, rows), rows), verdicts)
+        leaves = _winners(chances, chances.max(1, keepdims=True))
         # A node scores its overlap with the mask, and the chances order those that miss it.
         claimed = (leaves + chances) / 2 * index.areas[rows, : index.leaves]
         inside = node_sums(index, rows, claimed)
@@ -75,13 +84,41 @@ class RefinedFocuser:
         scores = Parts.stored(index, rows).vectors @ self.models.directions[0]
         return scores.max(1, where=index.is_leaf(rows), initial=-np.inf)
 
+    def shaped(self, index: Index, key: SpaceKey, row: int, labels: Pixels, mosaic: Mosaic) -> Bools:
+        """The mask of one picture, in the mosaic's size. ``labels`` are its leaves, which verdicts are on."""
+        rows = np.array([row])
+        chances = mosaic.paint(self._chances(mosaic.parts(index.spaces[key].reduction), rows)[0])
+        chances = _overruled(chances, self.subject.verdicts_on(index, rows)[0][mosaic.fitted(labels)])
+        return _winners(chances, chances.max())
 
-def winners(chances: Floats) -> Bools:
-    """The parts that the keyword wins; where it wins none, those that it comes nearest to winning."""
-    return chances > np.minimum(0.5, 0.8 * chances.max(-1, keepdims=True))
+    def on_maps(self, index: Index, rows: Ints) -> PaperFocuser:
+        """What the keyword won in ``rows`` against the rest of them, as surfaces: these read no vectors."""
+        won = self(index, rows).leaves
+        lost = index.is_leaf(rows) & ~won
+        differences = {}
+        for key, space in index.spaces_of("segments").items():
+            grid, units = space.som.grids[-1], space.units[rows, : index.leaves]
+            differences[key] = grid.low_pass(grid.density(units[won]) - grid.density(units[lost]))
+        return PaperFocuser(differences, propagate=False)
+
+    def _chances(self, parts: Parts, rows: Ints) -> Floats:
+        """(rows, parts): the keyword's share of each part, against its strongest rival there."""
+        slots = _slots(self.subject.keywords_on(rows), self.places)
+        slots[:, 0] = 0
+        shares = self.models.shares(parts, slots)
+        return shares[:, 0] / (shares[:, 0] + shares[:, 1:].max(1)).clip(1e-12)
 
 
-def _slots(keywords: Sequence[Sequence[int]], places: Mapping[int, int]) -> Ints:
+def _overruled(chances: Floats, verdicts: Floats) -> Floats:
+    return np.where(verdicts == 0, chances, verdicts > 0)
+
+
+def _winners(chances: Floats, best: Floats) -> Bools:
+    """What the keyword wins; where it wins nothing, what it comes nearest to winning."""
+    return chances > np.minimum(0.5, 0.8 * best)
+
+
+def _slots(keywords: Keywords, places: Mapping[int, int]) -> Ints:
     """(pictures, slots): slot 0 is kept for the subject, and the commonest rivals follow."""
     slots = np.full((len(keywords), MOST_SLOTS), len(places))
     for picture, ids in enumerate(keywords):
@@ -89,11 +126,3 @@ def _slots(keywords: Sequence[Sequence[int]], places: Mapping[int, int]) -> Ints
         start = 0 if 0 in known else 1
         slots[picture, start : start + len(known)] = known[: MOST_SLOTS - start]
     return slots[:, : np.nonzero(slots < len(places))[1].max(initial=0) + 1]
-
-
-def _verdicts(index: Index, rows: Ints, subject: Subject) -> Floats:
-    verdicts = np.zeros((len(rows), index.leaves), np.float32)
-    for place in np.flatnonzero(np.isin(rows, list(subject.verdicts))):
-        judged = subject.verdicts[int(rows[place])]
-        verdicts[place, : len(judged)] = judged
-    return verdicts
