@@ -23,15 +23,15 @@ class Painted:
     slots: np.ndarray
     """The leaf that holds it."""
     prototypes: np.ndarray
+    contents: np.ndarray
+    """The prototype of each leaf; −1 in spare slots."""
 
     def probe(self, row):
         leaves = self.index.leaf_counts[row]
         vectors = {
             key: space.vectors(np.array([row]))[0, :leaves] for key, space in self.index.spaces.items()
         }
-        return Probe(
-            vectors, self.index.areas[row, :leaves].astype(np.float32), self.index.boxes[row, :leaves] / 255
-        )
+        return Probe(vectors, self.index.areas[row, :leaves].astype(np.float32))
 
     def request(self, evidence=None, **settings):
         allowed = self.index.live.copy()
@@ -41,7 +41,7 @@ class Painted:
 
 
 def marks(relevant=(), nonrelevant=(), **more):
-    return Evidence(np.array(relevant, int), np.array(nonrelevant, int), min(len(relevant), 1), **more)
+    return Evidence(np.array(relevant, int), np.array(nonrelevant, int), **more)
 
 
 def space_of(vectors, used, hashes, recipe):
@@ -90,4 +90,4 @@ def paint_index(pictures, descriptors=("dinov2",), seed=0, noise=0.35):
         edges = np.linspace(0, 255, count + 1)
         boxes[row, :count] = np.c_[edges[:-1], np.zeros(count), edges[1:], np.full(count, 255)]
     index = Index(spaces, counts.astype(np.uint8), merges, areas, boxes, hashes, np.ones(pictures, bool))
-    return Painted(index, things, slots, prototypes)
+    return Painted(index, things, slots, prototypes, np.where(used, contents, -1))

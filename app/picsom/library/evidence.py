@@ -18,7 +18,6 @@ from picsom.relevance.focusing.focus import sample
 from picsom.relevance.index import Index
 from picsom.segmentation import Segmentation
 from picsom.storage import keywords, queries
-from picsom.storage.pictures import leaf_boxes
 from picsom.storage.snapshot import NO_ROW
 
 KEYWORD_SAMPLE = 200
@@ -33,15 +32,13 @@ def _probe(index: Index, described: Described) -> Probe:
         key: space.reduction.apply(described.vectors[key][: tree.leaves])
         for key, space in index.spaces.items()
     }
-    return Probe(vectors, tree.areas[: tree.leaves], leaf_boxes(tree))
+    return Probe(vectors, tree.areas[: tree.leaves])
 
 
 def _stored_probe(index: Index, row: int) -> Probe:
     leaves = int(index.leaf_counts[row])
     vectors = {key: space.vectors(np.array([row]))[0, :leaves] for key, space in index.spaces.items()}
-    return Probe(
-        vectors, index.areas[row, :leaves].astype(np.float32), index.boxes[row, :leaves] / np.float32(255)
-    )
+    return Probe(vectors, index.areas[row, :leaves].astype(np.float32))
 
 
 def _cover(segmentation: Segmentation, entry: Entry) -> Floats | None:
@@ -83,7 +80,6 @@ class Witness:
         evidence = Evidence(
             relevant=np.concatenate([relevant, sample(view.ready_index, members, KEYWORD_SAMPLE)]),
             nonrelevant=np.concatenate([nonrelevant, sample(view.ready_index, rejected, KEYWORD_SAMPLE)]),
-            examples=sum(bool(mark.relevant) and mark.round == 0 for _, mark in whole),
             regions=regions,
             words=self._words(view, options.words) if options.words else None,
         )
@@ -113,14 +109,7 @@ class Witness:
         else:
             picture, segmentation = _stored_probe(index, row), view.pictures.segmentation(row)
         crop = _probe(index, self._described(view, mark, mark.box)) if mark.box and with_crop else None
-        return Region(
-            bool(mark.relevant),
-            picture,
-            None if mark.upload else row,
-            mark.box,
-            _cover(segmentation, mark),
-            crop,
-        )
+        return Region(bool(mark.relevant), picture, _cover(segmentation, mark), crop)
 
     def _described(self, view: View, mark: Entry, box: Box | None) -> Described:
         words = WORDS in view.ready_index.spaces

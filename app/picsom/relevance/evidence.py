@@ -23,8 +23,6 @@ class Probe:
     """Reduced vectors: (1, dimensions) in an image space, (n, dimensions) in a segment space."""
     areas: Floats
     """(n,): each leaf's share of the picture."""
-    boxes: Floats
-    """(n, 4): each leaf's bounding box."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +31,8 @@ class Region:
 
     relevant: bool
     picture: Probe
-    row: int | None = None
-    """The picture's row; None for an upload."""
-    box: Box | None = None
-    """None for a whole picture."""
     cover: Floats | None = None
-    """(n,): the share of each leaf that lies in the box or the marked segment."""
+    """(n,): the share of each leaf that lies in the box or the marked segment. None for a whole picture."""
     crop: Probe | None = None
     """The box described as a picture of its own, when the original could be read."""
 
@@ -50,8 +44,6 @@ class Evidence:
     relevant: Ints
     """Rows marked as whole pictures: the examples first, then in the order of marking."""
     nonrelevant: Ints
-    examples: int = 0
-    """How many of the relevant rows are the query's examples."""
     regions: Sequence[Region] = ()
     words: Floats | None = None
     """The query's words, as a unit vector of the ``siglip`` descriptor before its reduction."""

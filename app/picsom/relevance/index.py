@@ -27,7 +27,7 @@ class SpaceKey(NamedTuple):
         return f"{self.descriptor}-{self.kind}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Space:
     """One descriptor over one kind of object, with its map."""
 

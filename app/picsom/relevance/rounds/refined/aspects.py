@@ -7,12 +7,12 @@ single object, an image or a leaf, is worth to a fitted learner, which is how th
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from picsom.arrays import Floats
 from picsom.relevance.index import SpaceKey
 from picsom.relevance.reduction import unit
 from picsom.relevance.rounds.refined.lineup import Lineup
+from picsom.relevance.rounds.refined.subjects import subjectness
 
 SHARPNESS = 3.0
 PART_SHARPNESS = 4.0
@@ -36,11 +36,6 @@ def closeness(first: Floats, second: Floats) -> Floats:
 def _gaussian(closeness: Floats, sharpness: float) -> Floats:
     closeness *= sharpness
     return np.exp(closeness, out=closeness)
-
-
-def subjectness(leaves: Floats, direction: Floats) -> Floats:
-    """From 0 to 1: how much each of (..., dimensions) leaves looks like a subject, not like surroundings."""
-    return expit(2 * (leaves @ direction) - 1).clip(1e-3) ** 2
 
 
 @dataclass(frozen=True)

@@ -1,51 +1,95 @@
-"""Let the maps propose the images that are worth scoring, at a bounded cost."""
+"""Let the maps choose the images that are worth scoring, at a bounded cost.
 
-from collections.abc import Callable
-from functools import partial
+The learner values map units instead of images. An image's *promise* then follows from the units
+that it and its leaves lie on, without reading any of its vectors.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from picsom.arrays import Bools, Floats, Ints
-from picsom.relevance.index import Space
+from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.rounds.refined.learner import Learner
+from picsom.relevance.rounds.refined.sampling import at_random, spread
 from picsom.relevance.rounds.walk import rows_on_best_units
+from picsom.som.grid import BRANCHING
 
-BEAM = 96
+BEAM = 80
 """How many units of a level have their children valued."""
-POOL = 2
-TOP = 3
+OFFERS = 8
+"""How many images the maps offer, all together, for each candidate."""
+BEST_LEAVES = 3
+SURVEYED = 2048
+STRATUM = 32
 
 
-def unit_values(space: Space, worth: Callable[[Floats], Floats]) -> Floats:
-    """A value for every bottom-level unit: its own under the best units above, else that of an ancestor."""
-    som = space.som
-    first = min(1, som.depth - 1)
-    units: Ints = np.arange(som.grids[first].size)
-    values = worth(space.reduction.rescale(som.codebooks[first]))
-    for level in range(first + 1, som.depth):
-        best = units[np.argsort(-values[units])[:BEAM]]
-        units = som.descendants(best, level - 1, level).ravel()
-        side = som.grids[level - 1].side
-        values = values.reshape(side, side).repeat(4, 0).repeat(4, 1).ravel()
-        values[units] = worth(space.reduction.rescale(som.codebooks[level][units]))
-    return values
+@dataclass(frozen=True)
+class Valuation:
+    """What each bottom-level unit of one map is worth."""
+
+    values: Floats
+    """A unit's own worth under the best units above, and elsewhere that of an ancestor."""
+    visited: Ints
+    """The units that have a worth of their own."""
+
+    @classmethod
+    def of(cls, learner: Learner, key: SpaceKey) -> "Valuation":
+        space = learner.index.spaces[key]
+        som, rescale = space.som, space.reduction.rescale
+        first = min(1, som.depth - 1)
+        units: Ints = np.arange(som.grids[first].size)
+        values = learner.worth(key, rescale(som.codebooks[first]))
+        for level in range(first + 1, som.depth):
+            units = som.descendants(units[np.argsort(-values[units])[:BEAM]], level - 1, level).ravel()
+            above = values.reshape(som.grids[level - 1].side, -1)
+            values = above.repeat(BRANCHING, 1).repeat(BRANCHING, 0).ravel()
+            values[units] = learner.worth(key, rescale(som.codebooks[level][units]))
+        return cls(values, units)
 
 
-def propose(learner: Learner, allowed: Bools, count: int) -> Ints:
-    """Each map offers the images on its best units; those that do best over all the maps are kept."""
-    if np.count_nonzero(allowed) <= count:
-        return np.flatnonzero(allowed)
-    index = learner.index
-    values = {key: unit_values(index.spaces[key], partial(learner.worth, key)) for key in learner.keys}
-    each = max(count, POOL * count * 2 // len(values))
-    offers = [
-        rows_on_best_units(index.spaces[key], np.arange(len(surface)), surface, allowed, each)
-        for key, surface in values.items()
-    ]
-    rows = np.unique(np.concatenate(offers))
-    totals = np.zeros(len(rows), np.float32)
-    for key, surface in values.items():
-        used = index.is_object(key, rows)
-        objects = np.where(used, surface[index.spaces[key].units[rows, : used.shape[1]]], surface.min())
-        totals += np.sort(objects)[:, -TOP:].mean(1)
-    return rows[index.best_first(rows, totals)[:count]]
+@dataclass(frozen=True)
+class Scout:
+    index: Index
+    valuations: dict[SpaceKey, Valuation]
+
+    @classmethod
+    def of(cls, learner: Learner) -> "Scout":
+        return cls(learner.index, {key: Valuation.of(learner, key) for key in learner.keys})
+
+    def candidates(self, allowed: Bools, count: int) -> Ints:
+        """The most promising of the images that lie on each map's best units."""
+        if np.count_nonzero(allowed) <= OFFERS * count:
+            return self._by_promise(np.flatnonzero(allowed))[:count]
+        each = max(count, OFFERS * count // 2 // len(self.valuations))
+        offers = []
+        for key, valuation in self.valuations.items():
+            space, values = self.index.spaces[key], valuation.values
+            rows = rows_on_best_units(space, valuation.visited, values[valuation.visited], allowed, each)
+            if len(rows) < count:
+                rows = rows_on_best_units(space, np.arange(len(values)), values, allowed, count)
+            offers.append(rows)
+        return self._by_promise(np.unique(np.concatenate(offers)))[:count]
+
+    def sample_of_rest(self, allowed: Bools, candidates: Ints) -> tuple[Ints, Floats]:
+        """A few of the other allowed images, and how many each stands for.
+
+        Matches are rare, so half of the sample comes from the most promising part of a larger one.
+        """
+        rows = at_random(self.index, allowed, SURVEYED)
+        rows = self._by_promise(rows[~np.isin(rows, candidates)])
+        scale = (np.count_nonzero(allowed) - len(candidates)) / max(len(rows), 1)
+        strata = [(part[spread(len(part), STRATUM)], len(part)) for part in np.split(rows, [2 * STRATUM])]
+        weights = [np.full(len(drawn), scale * size / max(len(drawn), 1)) for drawn, size in strata]
+        return np.concatenate([drawn for drawn, _ in strata]), np.concatenate(weights)
+
+    def _by_promise(self, rows: Ints) -> Ints:
+        promise = np.zeros(len(rows), np.float32)
+        for key, valuation in self.valuations.items():
+            used = self.index.is_object(key, rows)
+            values = valuation.values.take(self.index.spaces[key].units[rows, : used.shape[1]])
+            mean = (values * used).sum(1) / used.sum(1)
+            promise += mean
+            if key.kind == "segments":
+                promise += np.sort(np.where(used, values, mean[:, None]))[:, -BEST_LEAVES:].mean(1)
+        return rows[self.index.best_first(rows, promise)]

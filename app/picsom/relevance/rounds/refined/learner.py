@@ -4,6 +4,7 @@ Relevant is 1 and nonrelevant 0. The prior mean is 0, or what the query's words 
 from ``guesses`` and move towards those that make the marks most likely.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +14,9 @@ from picsom.relevance.evidence import WORDS, Evidence, Objects
 from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.rounds.refined.aspects import Aspect
 from picsom.relevance.rounds.refined.guesses import aspects_for
-from picsom.relevance.rounds.refined.lesson import Lesson, spread
+from picsom.relevance.rounds.refined.lesson import Lesson
 from picsom.relevance.rounds.refined.lineup import Lineup
+from picsom.relevance.rounds.refined.sampling import spread
 
 NOISE = 0.8
 """The variance of a mark about the true value. Being large, it lets no single mark decide."""
@@ -22,21 +24,8 @@ TRUST_SPREAD = 1.0
 """The prior's standard deviation for the logarithm of an aspect's weight."""
 MARKS_FOR_TRUST = 128
 WORDS_PER_SPREAD = 0.15
-ROWS_AT_A_TIME = 64
-
-
-@dataclass(frozen=True)
-class Words:
-    """The prior mean: how far a picture stands out from the library in the direction of the words."""
-
-    direction: Floats
-
-    @classmethod
-    def of(cls, index: Index, words: Floats, background: Ints) -> "Words":
-        space = index.spaces[WORDS]
-        direction = space.reduction.direction(words)
-        usual = np.sqrt(np.mean((space.vectors(background) @ direction) ** 2)).clip(1e-6)
-        return cls(direction * (WORDS_PER_SPREAD / usual))
+"""The prior mean of a picture that fits the words one standard deviation better than the usual one."""
+ROWS_AT_A_TIME = 48
 
 
 @dataclass(frozen=True)
@@ -45,6 +34,7 @@ class Learner:
     lesson: Lesson
     aspects: list[Aspect]
     trust: Floats
+    """Each aspect's weight."""
     marked: list[Floats]
     """The marked pictures' traits in each aspect."""
     pulls: Floats
@@ -52,55 +42,65 @@ class Learner:
     held_out: Floats
     """Each mark's score, had it been left out."""
     words: Floats | None
+    """The direction in which the prior mean grows."""
 
     @classmethod
     def fit(cls, index: Index, evidence: Evidence, objects: Objects) -> "Learner":
-        keys = list(index.spaces_of(objects))
         lesson = Lesson.of(index, evidence, objects)
         aspects, trust = aspects_for(index, lesson)
         marked = [aspect.traits(lesson.marked) for aspect in aspects]
-        kernels = np.array(
-            [aspect.kernel(traits, traits) for aspect, traits in zip(aspects, marked, strict=True)]
-        )
-        words = (
-            None
-            if evidence.words is None or WORDS not in keys
-            else Words.of(index, evidence.words, lesson.background_rows).direction
-        )
+        kernels = np.array([one.kernel(traits, traits) for one, traits in zip(aspects, marked, strict=True)])
+        words = _words_direction(index, evidence, lesson)
         surprises = lesson.labels - _prior(lesson.marked, words)
         if lesson.labels.any() and not lesson.labels.all():
             some = spread(len(surprises), MARKS_FOR_TRUST)
             trust = _likelier_trust(kernels[:, some][:, :, some], surprises[some], trust)
         precision = _precision(kernels, trust)
         pulls = precision @ surprises
-        return cls(
-            index, lesson, aspects, trust, marked, pulls, lesson.labels - pulls / precision.diagonal(), words
-        )
+        held_out = lesson.labels - pulls / precision.diagonal()
+        return cls(index, lesson, aspects, trust, marked, pulls, held_out, words)
 
     @property
     def keys(self) -> list[SpaceKey]:
         return list(self.lesson.marked.vectors)
 
+    def _terms(self) -> Iterator[tuple[Aspect, Floats, Floats]]:
+        return zip(self.aspects, self.marked, self.trust[:, None] * self.pulls, strict=True)
+
+    def _lineups(self, rows: Ints) -> Iterator[tuple[slice, Lineup]]:
+        """A few at a time, so that their vectors stay in the cache."""
+        for start in range(0, len(rows), ROWS_AT_A_TIME):
+            places = slice(start, start + ROWS_AT_A_TIME)
+            yield places, Lineup.of_rows(self.index, self.keys, rows[places])
+
     def scores(self, rows: Ints) -> Floats:
         scores = np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), ROWS_AT_A_TIME):
-            lineup = Lineup.of_rows(self.index, self.keys, rows[start : start + ROWS_AT_A_TIME])
-            scores[start : start + len(lineup)] = _prior(lineup, self.words) + sum(
-                aspect.kernel(aspect.traits(lineup), marked) @ (trust * self.pulls)
-                for aspect, marked, trust in zip(self.aspects, self.marked, self.trust, strict=True)
-            )
-        return scores
+        for places, lineup in self._lineups(rows):
+            scores[places] = _prior(lineup, self.words)
+            for aspect, marked, pulls in self._terms():
+                scores[places] += aspect.kernel(aspect.traits(lineup), marked) @ pulls
+        # A matrix product rounds each row in its own way, which must not part equal pictures.
+        return scores.round(5)
 
     def worth(self, key: SpaceKey, objects: Floats) -> Floats:
         """Roughly what each of (n, dimensions) objects of one space adds to its picture's score."""
-        worth = (
-            objects @ self.words
-            if key == WORDS and self.words is not None
-            else np.zeros(len(objects), np.float32)
-        )
-        for aspect, marked, trust in zip(self.aspects, self.marked, self.trust, strict=True):
+        worth = np.zeros(len(objects), np.float32)
+        if key == WORDS and self.words is not None:
+            worth += objects @ self.words
+        for aspect, marked, pulls in self._terms():
             if aspect.key == key:
-                worth += aspect.worth(objects, marked, trust * self.pulls)
+                worth += aspect.worth(objects, marked, pulls)
+        return worth
+
+    def leaf_worth(self, rows: Ints) -> Floats:
+        """(rows, leaves): each leaf's worth, over all the segment spaces."""
+        worth = np.zeros((len(rows), self.index.leaves), np.float32)
+        for places, lineup in self._lineups(rows):
+            for key, leaves in lineup.vectors.items():
+                if key.kind == "segments":
+                    worth[places] += self.worth(key, leaves.reshape(-1, leaves.shape[2])).reshape(
+                        leaves.shape[:2]
+                    )
         return worth
 
     def shares(self) -> dict[SpaceKey, float]:
@@ -111,6 +111,14 @@ class Learner:
             shares[WORDS] += 1 / (1 + int(self.lesson.labels.sum()))
         total = sum(shares.values())
         return {key: share / total for key, share in shares.items()}
+
+
+def _words_direction(index: Index, evidence: Evidence, lesson: Lesson) -> Floats | None:
+    if evidence.words is None or WORDS not in lesson.background.vectors:
+        return None
+    direction = index.spaces[WORDS].reduction.direction(evidence.words)
+    usual = np.sqrt(np.mean((lesson.background.vectors[WORDS] @ direction) ** 2)).clip(1e-6)
+    return direction * (WORDS_PER_SPREAD / usual)
 
 
 def _prior(lineup: Lineup, words: Floats | None) -> Floats:

@@ -33,9 +33,9 @@ class Odds:
     def probabilities(self, scores: Floats) -> Floats:
         return expit(self.coefficients[0] + self.coefficients[1] * scores)
 
-    def remaining(self, scores: Floats, sampled: Floats, weight: float) -> Remaining:
+    def remaining(self, scores: Floats, sampled: Floats, weight: Floats) -> Remaining:
         chances = self.probabilities(scores)
-        expected = chances.sum() + weight * self.probabilities(sampled).sum()
-        most = len(scores) + weight * len(sampled)
+        expected = chances.sum() + weight @ self.probabilities(sampled)
+        most = len(scores) + weight.sum()
         dry = bool(np.sort(chances)[-20:].sum() < 0.7)
         return Remaining(round(expected), int(expected / RANGE), round(min(expected * RANGE + 1, most)), dry)
