@@ -88,7 +88,7 @@ def fit(archive: Archive, view: View, verdicts: Verdicts, keyword: int, options:
         focuser = RefinedFocuser.fit(index, *lesson, _subject(archive, view, keyword, judged))
     ranker: Focuser = focuser
     if isinstance(focuser, RefinedFocuser) and len(rows) > MOST_RANKED_BY_VECTORS:
-        ranker = focuser.on_maps(index, sample(index, rows, ROWS_AT_ONCE))
+        ranker = focuser.on_maps(index, sample(index, rows, OWN_IMAGES))
     batches = np.array_split(rows, len(rows) // ROWS_AT_ONCE + 1)
     strengths = np.concatenate([ranker.strengths(index, batch) for batch in batches])
     return Fit(focuser, ranker, rows[index.best_first(rows, strengths)], judged)

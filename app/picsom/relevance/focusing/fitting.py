@@ -63,13 +63,13 @@ def fit_models(
     directions = (unmixed * counts[:, None] + prior) @ whiten
     models = Models(directions, np.zeros(keywords + 1, np.float32), regress @ _total(parts, interior))
 
-    whitened, own_votes = parts.vectors @ whiten, np.zeros(1, np.float32)
+    own_votes = np.zeros_like(directions[slots])
     for _ in range(TURNS):
         # A picture is scored by the others' votes alone, so that it cannot confirm its own mistakes.
-        directions = models.directions[slots] - own_votes
-        shares = compete(parts, directions, models.named, models.scenery[slots])[:, :-1]
+        others_votes = models.directions[slots] - own_votes
+        shares = compete(parts, others_votes, models.named, models.scenery[slots])[:, :-1]
         shares[:, 0] = np.where(verdicts == 0, shares[:, 0], verdicts > 0)
-        own_votes = _votes(shares, parts.weights, verdicts) @ whitened
+        own_votes = np.tensordot(_votes(shares, parts.weights, verdicts) @ parts.vectors, whiten, 1)
         models = Models(
             directions=holders @ own_votes.reshape(slots.size, -1) + prior @ whiten,
             scenery=holders @ (shares @ contact[..., None]).ravel() / counts,

@@ -16,10 +16,10 @@ from picsom.segmentation.merging import Regions
 from picsom.segmentation.oversegmentation import colour_regions
 
 PIECES = 600
-LAB_UNIT = 0.03
+LAB_UNIT = 0.035
 PICTURE_UNIT = 2.0
 """What one Lab unit, and the side of a square picture, count for in the distance between pieces."""
-BLUR = 0.005
+BLUR = 0.0045
 """In sides of a square picture."""
 
 
