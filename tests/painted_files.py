@@ -1,8 +1,12 @@
 """Small pictures and metadata, as cameras and editors would write them."""
 
 import os
+import re
 import shutil
+import struct
 import subprocess
+import zlib
+from io import BytesIO
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -14,6 +18,18 @@ def paint(seed=0, size=(48, 32)):
     """Blocks of colour that differ with the seed, and that no turn or flip leaves the same."""
     blocks = np.random.default_rng(seed).integers(0, 256, (2, 3, 3), np.uint8)
     return Image.fromarray(blocks).resize(size, Image.Resampling.NEAREST)
+
+
+def claiming(kind, width, height, **options):
+    """A small JPEG or PNG whose header claims this size."""
+    paint().save(out := BytesIO(), kind, **options)
+    data = bytearray(out.getvalue())
+    if kind == "PNG":
+        data[16:24] = struct.pack(">II", width, height)
+        data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    else:
+        struct.pack_into(">HH", data, re.search(b"\xff[\xc0\xc2]", data).start() + 5, height, width)
+    return bytes(data)
 
 
 def difference(one, other):

@@ -4,6 +4,7 @@ from typing import get_args
 import pytest
 from typer.testing import CliRunner
 
+from painted import paint
 from picsom.cli import app
 from picsom.library import ExportFormat
 
@@ -39,3 +40,12 @@ def test_many_files_need_a_folder_or_a_zip(export, tmp_path):
 def test_vectors_keep_the_name_that_they_were_given(export, tmp_path):
     assert export("vectors", "--out", tmp_path / "vectors").exit_code == 0
     assert zipfile.ZipFile(tmp_path / "vectors").namelist() == ["paths.npy", "vectors.npy"]
+
+
+def test_a_name_cannot_add_a_line_to_the_list(export, library, tmp_path):
+    (tmp_path / "more").mkdir()
+    paint(seed=500).save(tmp_path / "more" / "a\nprecious.png")
+    library.index(tmp_path / "more")
+    result = export("paths")
+    assert (len(result.stdout.splitlines()), result.exit_code) == (120, 1)
+    assert "line break" in result.stderr

@@ -1,7 +1,5 @@
 import io
-import struct
 import sys
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -13,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
 
-from painted_files import difference, exif, paint
+from painted_files import claiming, difference, exif, paint
 from picsom.errors import InputError, LimitError
 from picsom.files import opening
 from picsom.files.decoding import decode
@@ -179,43 +177,14 @@ def test_a_thin_picture_keeps_a_row():
     assert decode(encode(Image.new("RGB", (6000, 3)), "PNG"), 100).image.size == (100, 1)
 
 
-def jpeg_claiming(width, height, **options):
-    content = bytearray(encode(UPRIGHT, "JPEG", **options))
-    frame = content.index(b"\xff\xc2" if options else b"\xff\xc0")
-    content[frame + 5 : frame + 9] = struct.pack(">HH", height, width)
-    return bytes(content)
-
-
-def png_claiming(width, height):
-    content = encode(UPRIGHT, "PNG")
-    header = b"IHDR" + struct.pack(">II", width, height) + content[24:29]
-    return content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
-
-
 def test_a_560_megapixel_panorama_is_within_the_limit(tmp_path):
-    (tmp_path / "a.jpg").write_bytes(jpeg_claiming(56_000, 10_000))
+    (tmp_path / "a.jpg").write_bytes(claiming("JPEG", 56_000, 10_000))
     picture = decode(tmp_path / "a.jpg", 560)
     assert (picture.width, picture.height, picture.image.size) == (56_000, 10_000, (560, 100))
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        jpeg_claiming(40_000, 40_000),
-        jpeg_claiming(65_000, 65_000),
-        jpeg_claiming(20_000, 20_000, progressive=True),
-        png_claiming(20_000, 20_000),
-    ],
-    ids=["jpeg", "largest-jpeg", "progressive", "png"],
-)
-def test_too_many_pixels_are_refused_from_the_header(tmp_path, content):
-    (tmp_path / "a.jpg").write_bytes(content)
-    with pytest.raises(LimitError, match="limit"):
-        decode(tmp_path / "a.jpg", 100)
-
-
 def test_uploads_have_tighter_limits():
-    for content in (png_claiming(12_000, 12_000), bytes(MAX_UPLOAD_BYTES + 1)):
+    for content in (claiming("PNG", 12_000, 12_000), bytes(MAX_UPLOAD_BYTES + 1)):
         with pytest.raises(LimitError, match="limit"):
             decode(content, 100)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from picsom.files.scanning import Found, Unreadable, from_text, is_unchanged, scan, to_text
+from picsom.files.scanning import Found, Unreadable, affected, from_text, is_unchanged, scan, to_text
 
 
 def touch(folder, *paths):
@@ -116,3 +116,19 @@ def test_ordinary_names_are_their_own_text():
 def test_any_name_has_a_valid_and_reversible_spelling(pieces):
     name = os.fsdecode(b"".join(pieces))
     assert from_text(to_text(name).encode().decode()) == name
+
+
+def test_a_change_affects_its_picture_or_its_directory_alone(tmp_path):
+    touch(
+        tmp_path, "a.jpg", "a.NEF", "ab.jpg", "x/b.jpg", "x/y/c.jpg", "x/z/d.jpg", "notes.txt", "@eaDir/t.jpg"
+    )
+    changed = ["a.xmp", "x/y", "gone.jpg", "notes.txt", "@eaDir/t.jpg", ".a.jpg.part", "/elsewhere/e.jpg"]
+    only = affected(tmp_path, [tmp_path / path for path in changed])
+    assert only == {"a.jpg", "a.NEF", "x/y", "gone.jpg"}
+    assert found(tmp_path, only=only) == ["a.NEF", "a.jpg", "x/y/c.jpg"]
+
+
+def test_a_change_that_is_told_through_a_link_affects_everything(tmp_path):
+    touch(tmp_path, "x/a.jpg")
+    (tmp_path / "link").symlink_to("x")
+    assert affected(tmp_path, [tmp_path / "link" / "a.jpg"]) is None

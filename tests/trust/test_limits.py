@@ -4,17 +4,14 @@ import json
 import os
 import re
 import resource
-import struct
-import zlib
 from contextlib import contextmanager
-from io import BytesIO
 from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
 
 from painted import paint
-from painted_files import xmp
+from painted_files import claiming, xmp
 from picsom import limits
 from picsom.errors import LimitError
 from picsom.files.decoding import decode
@@ -39,20 +36,9 @@ def little_memory():
         resource.setrlimit(resource.RLIMIT_DATA, before)
 
 
-def claiming(kind, side, **options):
-    """A small file whose header claims a square of this side."""
-    paint().save(out := BytesIO(), kind, **options)
-    data = bytearray(out.getvalue())
-    if kind == "PNG":
-        data[16:24] = struct.pack(">II", side, side)
-        data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
-    else:
-        struct.pack_into(">HH", data, re.search(b"\xff[\xc0\xc2]", data).start() + 5, side, side)
-    return bytes(data)
-
-
 def past(limit):
-    return int(limit**0.5) + 1
+    """The width and height of a square with too many pixels."""
+    return (int(limit**0.5) + 1,) * 2
 
 
 def test_the_memory_cap_holds():
@@ -69,7 +55,7 @@ def test_the_memory_cap_holds():
     ],
 )
 def test_too_many_pixels(tmp_path, kind, options, limit):
-    (tmp_path / "a.jpg").write_bytes(claiming(kind, past(limit), **options))
+    (tmp_path / "a.jpg").write_bytes(claiming(kind, *past(limit), **options))
     with little_memory(), pytest.raises(LimitError, match=f"limit of {limit:,}"):
         decode(tmp_path / "a.jpg", 400)
 
@@ -111,7 +97,7 @@ def test_too_much_in_a_keyword_file(tmp_path, path, size):
 def test_too_much_in_a_request(library):
     image = library.images.listing(limit=1).items[0].id
     rounds = f"queries/{library.queries.start().query}/rounds"
-    upload = {"file": claiming("PNG", past(limits.MAX_UPLOAD_PIXELS))}
+    upload = {"file": claiming("PNG", *past(limits.MAX_UPLOAD_PIXELS))}
     with TestClient(create_app(library), "http://localhost/api/v1/") as api, little_memory():
         answers = {
             limits.MAX_LIST_ITEMS: api.get("images", params={"limit": limits.MAX_LIST_ITEMS + 1}),

@@ -72,6 +72,8 @@ def _add_command(kind: "ExportFormat", summary: str) -> None:
             if download.media_type == "application/zip":
                 raise typer.BadParameter("name a new folder or a .zip file.", param_hint="--out")
             sys.stdout.buffer.writelines(download.chunks)
+            if download.outcome.left_out:
+                _show(download.outcome)
 
 
 for _kind, _summary in _FORMATS.items():

@@ -9,9 +9,9 @@ from pathlib import Path
 from picsom.files.cells import guard
 
 
-def path_list(paths: Iterable[Path]) -> Iterator[bytes]:
-    """One path a line, in the file system's own bytes, for `xargs` or `rsync --files-from`."""
-    return (os.fsencode(path) + b"\n" for path in paths)
+def path_line(path: Path) -> bytes:
+    """In the file system's own bytes, for `xargs` or `rsync --files-from`."""
+    return os.fsencode(path) + b"\n"
 
 
 def keyword_csv(pictures: Iterable[tuple[str, Sequence[str]]]) -> Iterator[bytes]:

@@ -232,7 +232,8 @@ class Indexer:
             pictures.append_columns(self._store, step)
             self._store.publish()
 
-    def train(self, growth: float = GROWTH_AT_REST, report: Report | None = None) -> None:
+    def train(self, growth: float | None = None, report: Report | None = None) -> None:
+        growth = growth or (1.0 if self._trainer.has_strangers() else GROWTH_AT_REST)
         keys = self._trainer.due(pictures.row_count(self._store), growth)
         if keys and len(rows := np.flatnonzero(self._snapshot().live)):
             self._trainer.train(keys, rows, report or self._report)

@@ -24,6 +24,9 @@ ROWS_AT_A_TIME = 512
 SHED_FROM = 50_000
 """A library of this size keeps its segments' full network vectors only until a reduction has been
 fitted with them. They are larger than all else together, and no later picture is limited by their loss."""
+FEWEST_STRANGERS, LEAST_STRANGE_SHARE = 32, 0.01
+STRANGE_FROM = 0.5
+"""The total variation distance between where old and new pictures lie on a map's 16 top units."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,20 @@ class Trainer:
                 or rows > growth * entry.trained_rows
             )
         ]
+
+    def has_strangers(self) -> bool:
+        """Whether the pictures that came after the training are of a kind that the maps did not see."""
+        for key in (key for key in spaces.keys(self._store) if key.kind == "images"):
+            entry = self._store.manifest.spaces[str(key)]
+            units, old = self._store.read(f"{entry.folder}/units"), entry.trained_rows
+            if len(units) - old >= max(FEWEST_STRANGERS, LEAST_STRANGE_SHARE * old):
+                som = spaces.fitted(self._store, key)[1]
+                before, since = (
+                    som.grids[0].density(som.ancestors(part, 0)) for part in np.split(units, [old])
+                )
+                if np.abs(before - since).sum() / 2 > STRANGE_FROM:
+                    return True
+        return False
 
     def train(self, keys: Sequence[SpaceKey], rows: Ints, report: Report) -> None:
         """Sample ``rows`` in hash order, so that the order of indexing leaves no trace."""

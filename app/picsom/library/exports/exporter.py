@@ -28,18 +28,20 @@ _FILE_TYPES = {
 
 
 @dataclass(frozen=True)
-class Download:
-    name: str
-    media_type: str
-    chunks: Iterator[bytes]
-
-
-@dataclass(frozen=True)
 class Exported:
     pictures: int
     """How many were selected."""
     left_out: list[str]
     """A line for each that could not be exported, with the reason."""
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    media_type: str
+    chunks: Iterator[bytes]
+    outcome: Exported
+    """Complete once the chunks have been read."""
 
 
 class Exports:
@@ -51,7 +53,8 @@ class Exports:
         contents = self._contents(kind, selection)
         suffix, media_type = _FILE_TYPES.get(kind, ("zip", "application/zip"))
         subject = "-".join(contents.pictures.subjects) or "picsom"
-        return Download(f"{safe_name(subject)}-{kind}.{suffix}", media_type, _chunks(contents, kind))
+        outcome = Exported(len(contents.pictures), contents.left_out)
+        return Download(f"{safe_name(subject)}-{kind}.{suffix}", media_type, _chunks(contents, kind), outcome)
 
     def write(self, kind: ExportFormat, out: Path | str, selection: Selection = EVERYTHING) -> Exported:
         """Formats of many files fill a new folder, or a ZIP if that is the suffix of `out`."""

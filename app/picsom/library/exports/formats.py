@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Literal
 
 from picsom.arrays import Bools
-from picsom.errors import InputError
+from picsom.errors import InputError, LimitError
 from picsom.files import lists, masks
 from picsom.files.decoding import decode
 from picsom.files.delivery import Member, Names
+from picsom.files.opening import check_pixels
 from picsom.files.scanning import to_text
 from picsom.files.sidecars import updated_sidecar
 from picsom.library.archive import Archive
 from picsom.library.exports.selection import Chosen, Pictures
+from picsom.limits import MAX_DECODED_PIXELS
 
 FileFormat = Literal["paths", "csv", "coco"]
 FolderFormat = Literal["copies", "xmp", "masks", "cutouts"]
@@ -48,7 +50,11 @@ class Contents:
                 return
 
     def paths(self) -> Iterator[bytes]:
-        return lists.path_list(picture.file for picture in self.pictures)
+        for picture in self.pictures:
+            if "\n" in str(picture.file):  # the list's reader would take each half for a file
+                self.left_out.append(f"{picture.name}: The path has a line break in it.")
+            else:
+                yield lists.path_line(picture.file)
 
     def csv(self) -> Iterator[bytes]:
         return lists.keyword_csv((self._reference(picture), picture.keywords) for picture in self.pictures)
@@ -111,6 +117,11 @@ class Contents:
             return None
 
     def _regions(self, picture: Chosen) -> Iterator[tuple[str, Bools]]:
+        try:
+            check_pixels(picture.size, MAX_DECODED_PIXELS)
+        except LimitError as error:
+            self.left_out.append(f"{picture.name}: {error}")
+            return
         for keyword in picture.subjects:
             if (mask := self._region(keyword, picture.id)).any():
                 yield keyword, mask
