@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from painted import SIZE, thing_box
+from painted import SIZE, paint_folder, thing_box
+from picsom import Library
 from picsom.errors import ConflictError, InputError, NotFoundError
-from picsom.library import Filter, FocusOptions, Verdict
+from picsom.library import Filter, FocusOptions, Verdict, focus_fitting
 
+REFINED = FocusOptions()
 PAPER = FocusOptions(method="picsom", descriptors=("rgb",))
-METHODS = pytest.mark.parametrize("options", [FocusOptions(), PAPER], ids=["refined", "picsom"])
+METHODS = pytest.mark.parametrize("options", [REFINED, PAPER], ids=["refined", "picsom"])
 
 
 def thing_in(library, image):
@@ -26,7 +28,7 @@ def images_with(library, *keywords):
     return [image.id for image in library.images.listing(Filter(keywords=keywords)).items]
 
 
-def mean_overlap(library, keyword, images, options=FocusOptions(), *, ground=False):  # noqa: B008
+def mean_overlap(library, keyword, images, options=REFINED, *, ground=False):
     masks = (library.focus.region(keyword, image, options) for image in images)
     return np.mean([overlap(m, thing_in(library, i) ^ ground) for m, i in zip(masks, images, strict=True)])
 
@@ -74,6 +76,40 @@ def test_rival_keyword_takes_the_ground_that_always_comes_with_a_thing(library):
     library.keywords.remove("red")
     library.keywords.add("boat", boats)
     assert mean_overlap(library, "boat", boats) > 0.7
+
+
+def test_parent_keyword_does_not_compete_with_its_children(library, photos, tmp_path):
+    rows = [
+        f"{path.relative_to(photos)},ball|{name}"
+        for name in ("red", "white")
+        for path in photos.glob(f"*/{name}-*")
+    ]
+    (tmp_path / "sheet.csv").write_text("\n".join(["path,keyword", *rows]))
+    library.index(photos, keywords=tmp_path / "sheet.csv")
+    assert mean_overlap(library, "ball", images_with(library, "ball")) > 0.7
+
+
+def test_large_keyword_is_ordered_by_the_maps(library, monkeypatch):
+    monkeypatch.setattr(focus_fitting, "MOST_RANKED_BY_VECTORS", 10)
+    reds, strays = images_with(library, "red"), images_with(library, "white")[:3]
+    library.keywords.add("red", strays)
+    items = library.focus.ranked("red").items
+    assert [item.score for item in items] == sorted((item.score for item in items), reverse=True)
+    assert {item.image for item in items[:20]} <= set(reds)
+
+
+def test_network_shapes_a_mask_that_obeys_verdicts_and_outlasts_its_folder(tmp_path):
+    photos = paint_folder(tmp_path / "photos", each=1)
+    with Library(tmp_path / "library", workers=0) as library:
+        library.index(photos, profile="standard", keywords=tmp_path / "keywords.csv")
+        first, second, _ = images_with(library, "red")
+        assert mean_overlap(library, "red", [first]) > 0.9
+        node = library.focus.of("red", first).segments[0].node
+        library.focus.judge("red", first, node, accepted=False)
+        assert overlap(library.focus.region("red", first), library.images.segmentation(first).mask(node)) == 0
+        library.focus.judge("red", first, node, accepted=None)
+        photos.rename(tmp_path / "unmounted")
+        assert mean_overlap(library, "red", [second]) > 0.85
 
 
 def test_only_keyword_of_a_library_is_focused(library):

@@ -1,0 +1,112 @@
+"""Pictures of six stripes, each of which shows one known thing."""
+
+import numpy as np
+import pytest
+
+from painted_index import space_of
+from picsom.relevance.focusing import PaperFocuser, PaperSettings, RefinedFocuser, Subject
+from picsom.relevance.focusing.refined import MOST_MODELS
+from picsom.relevance.index import Index, SpaceKey
+from picsom.relevance.reduction import Recipe
+
+SKY, PLANE, TREE, GRASS, COW, CLUTTER = range(6)
+SCENES = {
+    "flight": [SKY, SKY, SKY, PLANE, SKY, SKY],
+    "wood": [SKY, TREE, TREE, TREE, GRASS, GRASS],
+    "pasture": [GRASS, GRASS, COW, COW, GRASS, GRASS],
+    "stable": [CLUTTER, CLUTTER, COW, CLUTTER, CLUTTER, CLUTTER],
+    "street": [CLUTTER] * 6,
+}
+STRIPES = 6
+
+
+class Album:
+    def __init__(self, **counts):
+        rng = np.random.default_rng(0)
+        self.things = np.array([SCENES[scene] for scene, count in counts.items() for _ in range(count)])
+        self.rows = np.arange(size := len(self.things))
+        shown = np.where(self.things == CLUTTER, rng.integers(CLUTTER, 40, self.things.shape), self.things)
+        leaves = (rng.normal(size=(40, 32))[shown] + rng.normal(0, 0.3, (size, STRIPES, 32))).astype("f4")
+        hashes = rng.integers(2**63, size=size).astype(np.uint64)
+        space = space_of(leaves, np.ones((size, STRIPES), bool), hashes, Recipe(32, unit_length=True))
+        edges = np.linspace(0, 255, STRIPES + 1)
+        # The first and the last stripe alone reach the border.
+        boxes = np.c_[edges[:-1], np.full(STRIPES, 20), edges[1:], np.full(STRIPES, 235)].astype(np.uint8)
+        merges = np.c_[np.r_[0, STRIPES : 2 * STRIPES - 2], 1:STRIPES].astype(np.uint8)
+        areas = (np.r_[np.ones(STRIPES), 2 : STRIPES + 1] / STRIPES).astype(np.float16)
+        shared = (np.repeat(array[None], size, 0) for array in (merges, areas, boxes))
+        spaces = {SpaceKey("dinov2", "segments"): space}
+        self.index = Index(spaces, np.full(size, STRIPES, np.uint8), *shared, hashes, np.ones(size, bool))
+        self.keywords = [sorted(set(things.tolist()) - {CLUTTER}) for things in self.things]
+
+    def showing(self, thing):
+        return np.flatnonzero((self.things == thing).any(1))
+
+    def fit(self, thing, verdicts=None):
+        subject = Subject(thing, lambda rows: [self.keywords[row] for row in rows], verdicts or {})
+        return RefinedFocuser.fit(self.index, self.rows, self.keywords, subject)
+
+    def overlap(self, focuser, thing):
+        rows = self.showing(thing)
+        found, truth = focuser(self.index, rows).leaves, self.things[rows] == thing
+        return (found & truth).sum() / (found | truth).sum()
+
+
+@pytest.fixture
+def album():
+    return Album(flight=20, wood=10, pasture=20, stable=10, street=40)
+
+
+@pytest.mark.parametrize("thing", [SKY, PLANE, TREE, GRASS, COW])
+def test_every_keyword_is_traced_to_what_it_names(album, thing):
+    assert album.overlap(album.fit(thing), thing) > 0.95
+
+
+def test_sky_is_not_called_aeroplane_as_it_is_by_the_paper(album):
+    flights = album.showing(PLANE)
+    paper = PaperFocuser.fit(album.index, flights, np.setdiff1d(album.rows, flights), PaperSettings())
+    is_sky = album.things[flights] == SKY
+    assert paper(album.index, flights).leaves[is_sky].mean() > 0.3
+    assert not album.fit(PLANE)(album.index, flights).leaves[is_sky].any()
+
+
+def test_only_keyword_of_a_library_is_focused():
+    album = Album(stable=15, street=40)
+    assert album.overlap(album.fit(COW), COW) > 0.9
+
+
+def test_pictures_that_lack_their_keywords_are_focused_too(album):
+    album.keywords = [ids if row % 5 == 0 else [] for row, ids in enumerate(album.keywords)]
+    tagged = album.showing(PLANE)[::5]
+    assert (album.fit(PLANE)(album.index, tagged).leaves == (album.things[tagged] == PLANE)).all()
+    strengths = album.fit(PLANE).strengths(album.index, album.rows)
+    assert set(np.argsort(-strengths)[:20]) == set(album.showing(PLANE))
+
+
+def test_thousands_of_rare_keywords_are_neither_all_modelled_nor_in_the_way(album):
+    album.keywords = [
+        [*ids, *range(100 + 20 * row, 120 + 20 * row)] for row, ids in enumerate(album.keywords)
+    ]
+    focuser = album.fit(COW)
+    assert len(focuser.places) == MOST_MODELS
+    assert album.overlap(focuser, COW) > 0.9
+
+
+def test_best_segment_is_the_one_most_like_the_mask(album):
+    wood = album.showing(TREE)
+    assert (album.fit(SKY)(album.index, wood).segments.argmax(1) == 0).all()
+    stripes_0_to_3 = STRIPES + 2
+    assert (album.fit(TREE)(album.index, wood).segments.argmax(1) == stripes_0_to_3).all()
+
+
+def test_verdicts_settle_keywords_that_never_come_apart():
+    album = Album(pasture=20, street=40)
+    is_cow = np.where(album.things[0] == COW, 1, -1).astype(np.float32)
+    for signs, named in ((is_cow, COW), (-is_cow, GRASS)):
+        assert album.overlap(album.fit(COW, dict.fromkeys(range(3), signs)), named) > 0.95
+
+
+def test_maps_order_pictures_without_their_vectors(album):
+    on_maps = album.fit(PLANE).on_maps(album.index, album.showing(PLANE))
+    best = np.argsort(-on_maps.strengths(album.index, album.rows))[:15]
+    assert set(best) <= set(album.showing(PLANE))
