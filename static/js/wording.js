@@ -1,6 +1,7 @@
 // Numbers, times and sizes in plain words.
 
 export const number = (value) => Math.round(value).toLocaleString("en");
+export const roughly = (value) => number(Number(value.toPrecision(2)));
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const plural = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 export const pictures = (count) => plural(count, "picture");

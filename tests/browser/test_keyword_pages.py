@@ -1,6 +1,8 @@
+import numpy as np
 from playwright.sync_api import expect
 
-from on_page import marked, stored, tile, tiles
+from on_page import drag, marked, stored, tile, tiles
+from painted import thing_box
 from picsom.library import QueryOptions
 
 MARKUP = "<img src=x class=intruder>\"'&amp; ä/?#"
@@ -49,6 +51,21 @@ def test_suggestions_are_accepted_and_rejected_from_the_keyboard(page, library, 
     stored(page)
     assert having("ball") & {accepted, rejected, undone} == {accepted}
     assert rejected not in [suggestion.image for suggestion in library.focus.suggestions("ball").items]
+
+
+def test_box_corrects_the_segments_in_it(page, library):
+    image = library.images.at("grass/red-0.png").id
+    lit = library.focus.of("red", image).leaves
+    page.goto("keyword?name=red&keywords=grass")
+    tile(page, image).click()
+    page.locator("#tree li").first.wait_for(state="attached")
+    drag(page, page.locator("#frame"), np.add(thing_box(0), [-0.04, -0.04, 0.04, 0.04]))
+    page.click("#say-no")
+    stored(page)
+    corrected = library.focus.of("red", image)
+    assert {verdict.accepted for verdict in corrected.verdicts} == {False}
+    assert {*lit} & {verdict.node for verdict in corrected.verdicts}
+    assert not {*corrected.leaves} & {verdict.node for verdict in corrected.verdicts}
 
 
 def test_keyword_page_is_narrowed_and_explained(page, library, having):

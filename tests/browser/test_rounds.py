@@ -95,9 +95,14 @@ def test_likely_rest_is_accepted_in_one_step_that_can_be_undone(page, library, q
     expect(page.locator("#found")).to_have_text(str(len(before)))
     page.click("#show-likely")
     expect(page.locator("#accept")).to_be_visible()
-    page.locator("#chance").fill("20")
-    likely = [result.image for result in library.queries.likely(query, 0.2).results]
-    assert len(red.intersection(likely)) > 5
+    page.locator("#chance").fill("5")
+    listed = len(library.queries.likely(query, 0.05).results)
+    expect(page.locator("#accept")).to_contain_text(f"Accept {listed} pictures")
+    tile(page, tiles(page)[-1]).click(button="right")
+    page.get_by_role("button", name="Update the list").click()
+    stored(page)
+    likely = [result.image for result in library.queries.likely(query, 0.05).results]
+    assert red.intersection(likely)
     page.get_by_role("button", name=f"Accept {len(likely)} pictures").dblclick()
     expect(page.locator("#found")).to_have_text(str(len(before) + len(likely)))
     page.locator("#toast").get_by_role("button", name="Undo").click()

@@ -41,11 +41,11 @@ function litNodes(item) {
 
 /** A view whose marks are verdicts on some segments of each picture. */
 function judging(nodesOf) {
-  const nodes = (item, part) => (part ? [part.node] : nodesOf(item));
+  const nodes = (item, part) => part?.nodes ?? nodesOf(item);
   return {
     path: "focus",
     question: `Is the lit part “${keyword}”?`,
-    partQuestion: `Is this segment “${keyword}”?`,
+    partQuestion: `Is this part “${keyword}”?`,
     segmentsOnly: true,
     empty: ["No picture has this keyword", "Put it on some pictures in the library, or save a query as it."],
     markOf: (item, part) => segments.on(item, nodes(item, part)),
@@ -77,6 +77,7 @@ const VIEWS = {
   suggestions: {
     path: "focus/suggestions",
     instruction: "Click or Y adds the keyword. Right-click or N rejects the picture for good.",
+    forFingers: "Tap to add the keyword. Open to reject.",
     question: `Does it show “${keyword}”?`,
     empty: ["No suggestions", "No other picture looks enough like these. “Find more” searches further."],
     rowHeight: 190,
@@ -102,7 +103,9 @@ async function showGrid(name, view) {
 async function show() {
   const name = currentView();
   $("pictures").hidden = name === "maps";
-  $("instruction").textContent = readOnly ? "" : (VIEWS[name]?.instruction ?? "");
+  const forFingers = matchMedia("(hover: none)").matches && VIEWS[name]?.forFingers;
+  $("instruction").textContent = readOnly ? "" : forFingers || (VIEWS[name]?.instruction ?? "");
+  $("instruction").classList.toggle("hint", name !== "suggestions");
   $("against").hidden = name === "suggestions" || (name !== "maps" && !isPapers());
   if (name === "maps") return showSurfaces(keyword, background());
   const waiting = setTimeout(() => {

@@ -37,23 +37,34 @@ const otherTabs = new BroadcastChannel(path);
 let query;
 let ranking = false;
 let arrival = { time: -Infinity };
+let preview;
 let savedAs;
+/** The marks that the list on show was made with. */
+let listedWith;
 
 const rejectsRest = () => $("unmarked").value === "no";
 const imagesOf = (items) => items.flatMap(({ image, duplicates = [] }) => [image, ...duplicates]);
 const inRound = (mark) => imagesOf(query.current.results).filter((image) => marks.markOf({ image }) === mark);
 
+function drawPanel(latest = preview) {
+  preview = latest;
+  drawProgress(query, marks.found.length, inRound(true).length, preview);
+}
+
 function drawMarks() {
   grid.refresh();
-  drawProgress(query, marks.found.length, inRound(true).length);
+  drawPanel();
   countView("round", query.current.number);
   countView("found", number(marks.found.length));
   $("unmarked-count").textContent = `${number(inRound(null).length)} unmarked`;
   $("instruction").textContent = INSTRUCTIONS[query.current.kind];
-  if (currentView() === "round" && !document.hidden) previewSoon(path, { reject_rest: rejectsRest() });
+  $("accept").disabled = !grid.listing.total;
+  $("accept").firstChild.textContent = listedWith === marks.revision ? `Accept ${pictures(grid.listing.total)}` : "Update the list";
+  if (currentView() === "round" && !document.hidden) previewSoon(path, { reject_rest: rejectsRest() }, drawPanel);
 }
 
 async function show() {
+  listedWith = marks.revision;
   await showResults(grid, query, marks);
   drawMarks();
   drawWeights(query);
@@ -126,9 +137,20 @@ async function nextRound(doubtful) {
   await reload();
 }
 
+/** In a round that has been gone through, the unmarked pictures are not among the likely rest. */
+async function showLikely() {
+  const rest = query.current.results.filter((item) => marks.markOf(item) === null);
+  if (currentView() === "round" && rejectsRest() && rest.length && inRound(true).length) await mark(rest, false);
+  setView("likely");
+  await written().then(show);
+}
+
+/** New marks change what is likely, and nothing is accepted that has not been on the list. */
 async function accept() {
-  $("accept").disabled = true;
-  const { number: round, results } = await post(`${path}/accept`, { at_least: $("chance").value / 100 });
+  if (listedWith !== marks.revision) return written().then(show);
+  if (ranking) return;
+  ranking = true;
+  const { number: round, results } = await post(`${path}/accept`, { at_least: $("chance").value / 100 }).finally(() => (ranking = false));
   undoable(() => undoRound(round), `Accepted ${pictures(results.length)}.`);
   setView("round");
   await changed();
@@ -198,7 +220,7 @@ $("unmarked").addEventListener("change", () => {
 });
 $("next-round").addEventListener("click", () => nextRound(false));
 $("doubtful").addEventListener("click", () => nextRound(true));
-$("show-likely").addEventListener("click", () => $("views").querySelector("[value=likely]").click());
+$("show-likely").addEventListener("click", showLikely);
 $("mark-all").addEventListener("click", () => mark(query.current.results, inRound(true).length < imagesOf(query.current.results).length || null));
 $("show-matches").addEventListener("click", () => ($("show-matches").ariaPressed = String($("grid").classList.toggle("matches"))));
 $("chance").addEventListener("input", () => ($("chance-shown").textContent = `${$("chance").value}%`));

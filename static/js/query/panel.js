@@ -5,7 +5,7 @@ import { everything, thumbnailUrl, uploadUrl } from "../api.js";
 import { $, element } from "../dom.js";
 import { boxLayer } from "../grid/layers.js";
 import { keywordLink } from "../tagging.js";
-import { number, percent } from "../wording.js";
+import { number, percent, roughly } from "../wording.js";
 
 const SHOWN_EXAMPLES = 6;
 const FEWEST_BARS = 10;
@@ -24,21 +24,23 @@ export function drawExamples({ examples, options }) {
   if (!$("examples").children.length) $("examples").append(element("li", { class: "quiet" }, "Mark whatever comes closest."));
 }
 
-/** The estimate counts the round on show, so what has been found in it since comes off. */
-function outlook({ remaining, kind }, foundHere) {
-  if (!remaining || kind === "accepted") return ["", ""];
-  const [expected, low, high] = [remaining.expected, remaining.low, remaining.high].map((count) => Math.max(0, count - foundHere));
-  const range = low === high ? "" : `Probably between ${number(low)} and ${number(high)}${remaining.dry ? " are left" : ""}.`;
-  if (remaining.dry && !foundHere) return ["The search has run dry", range];
-  return [expected ? `About ${number(expected)} more` : "Probably no more", range];
+function outlook(remaining, dry) {
+  if (!remaining) return ["", ""];
+  const { expected, low, high } = remaining;
+  const range = low === high ? "" : `Probably between ${roughly(low)} and ${roughly(high)}${dry ? " are left" : ""}.`;
+  if (dry) return ["The search has run dry", range];
+  return [expected ? `About ${roughly(expected)} more` : "Few more, if any", range];
 }
 
-export function drawProgress(query, found, foundHere) {
+/** Once something has been found in the round on show, the estimate is that of the next round's preview. */
+export function drawProgress(query, found, foundHere, preview) {
+  const { remaining } = foundHere && preview?.number === query.current.number + 1 ? preview : query.current;
+  const dry = Boolean(remaining?.dry) && !foundHere;
   const counts = [...query.found_per_round.slice(0, query.current.number - 1), foundHere];
   const first = Math.max(0, counts.length - MOST_BARS);
   $("found").textContent = number(found);
-  [$("outlook").textContent, $("range").textContent] = outlook(query.current, foundHere);
-  $("save")?.classList.toggle("primary", Boolean(query.current.remaining?.dry && !foundHere) || query.current.kind === "accepted");
+  [$("outlook").textContent, $("range").textContent] = outlook(remaining, dry);
+  $("save")?.classList.toggle("primary", dry || query.current.kind === "accepted");
   $("doubtful").disabled = $("show-likely").disabled = query.options.method !== "refined" || !(found || query.current.remaining);
   $("chart").ariaLabel = `Found in each round: ${counts.join(", ")}`;
   $("chart").replaceChildren(...Array.from({ length: Math.max(FEWEST_BARS, counts.length - first) }, (_, place) => {

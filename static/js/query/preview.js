@@ -9,12 +9,13 @@ let previous = Promise.resolve();
 /** Held, so that the browser keeps them decoded. */
 let thumbnails = [];
 
-async function fetchPreview(path, parameters, asked) {
+async function fetchPreview(path, parameters, onPreview, asked) {
   await written();
   if (asked !== timer) return;
-  const { results } = await getQuietly(`${path}/preview`, parameters);
+  const preview = await getQuietly(`${path}/preview`, parameters);
   if (asked !== timer) return;
-  thumbnails = results.map(({ image }) => Object.assign(new Image(), { src: thumbnailUrl(image) }));
+  onPreview(preview);
+  thumbnails = preview.results.map(({ image }) => Object.assign(new Image(), { src: thumbnailUrl(image) }));
   await Promise.all(thumbnails.map((thumbnail) => thumbnail.decode()));
 }
 
@@ -24,10 +25,10 @@ export function cancelPreview() {
 }
 
 /** A failure is left for the round itself to report. */
-export function previewSoon(path, parameters) {
+export function previewSoon(path, parameters, onPreview) {
   cancelPreview();
   const asked = setTimeout(() => {
-    previous = previous.then(() => fetchPreview(path, parameters, asked)).catch(() => {});
+    previous = previous.then(() => fetchPreview(path, parameters, onPreview, asked)).catch(() => {});
   }, PAUSE_MS);
   timer = asked;
 }

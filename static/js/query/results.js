@@ -6,7 +6,7 @@ import { showEmpty } from "../empty.js";
 import { boxLayer, captionLayer, segmentLayer } from "../grid/layers.js";
 import { Listing } from "../grid/listing.js";
 import { currentView } from "../views.js";
-import { number, percent, plural } from "../wording.js";
+import { number, percent } from "../wording.js";
 
 const ROW_HEIGHT = 170;
 const MOST_FITTED = 60;
@@ -40,6 +40,4 @@ export async function showResults(grid, query, marks) {
     await grid.show(Listing.of([]), options);
     showEmpty("No chances yet", "They come from the refined method, once a round has something relevant to learn from.");
   } else if (await grid.show(listingOf(query, view), options)) showEmpty(...(grid.listing.total ? [] : EMPTY[view]));
-  $("accept").disabled = !grid.listing.total;
-  $("accept").firstChild.textContent = `Accept ${plural(grid.listing.total, "picture")}`;
 }

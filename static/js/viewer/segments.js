@@ -2,6 +2,8 @@
 
 import { everything, url } from "../api.js";
 
+const MOSTLY = 0.8;
+
 function pixelsOf(picture, width, height) {
   const context = new OffscreenCanvas(width, height).getContext("2d");
   context.drawImage(picture, 0, 0, width, height);
@@ -38,9 +40,19 @@ export class Segments {
     return this.labels[Math.floor(y * this.height) * this.width + Math.floor(x * this.width)];
   }
 
-  /** Paint a node white on black. */
-  paint(canvas, node) {
-    const inside = new Set(this.nodes[node].leaves);
+  /** The leaves that lie almost wholly in a box. */
+  within([left, top, right, bottom]) {
+    const inside = this.nodes.map(() => 0);
+    this.labels.forEach((leaf, pixel) => {
+      const [x, y] = [((pixel % this.width) + 0.5) / this.width, (Math.floor(pixel / this.width) + 0.5) / this.height];
+      if (x >= left && x < right && y >= top && y < bottom) inside[leaf] += 1;
+    });
+    return this.nodes.filter(({ node, area }) => inside[node] >= MOSTLY * area * this.labels.length).map(({ node }) => node);
+  }
+
+  /** Paint some nodes white on black. */
+  paint(canvas, nodes) {
+    const inside = new Set(nodes.flatMap((node) => this.nodes[node].leaves));
     const mask = new ImageData(this.width, this.height);
     this.labels.forEach((leaf, pixel) => mask.data.set(inside.has(leaf) ? [255, 255, 255, 255] : [0, 0, 0, 255], 4 * pixel));
     Object.assign(canvas, { width: this.width, height: this.height }).getContext("2d").putImageData(mask, 0, 0);

@@ -13,6 +13,7 @@ const PAN_PIXELS = 80;
 export let region = {};
 let segments = null;
 let pointed = null;
+let boxTakesSegments = false;
 /** The segments that "larger" has passed through, so that "smaller" can go back. */
 let trail = [];
 
@@ -21,13 +22,19 @@ const zoom = new Zoom($("stage"), () => {
   $("stage").classList.toggle("panning", zoom.scale > 1);
 });
 
+export function chosenSegments() {
+  if (region.box) return segments?.within(region.box) ?? [];
+  return region.node == null ? [] : [region.node];
+}
+
 function draw() {
   const node = region.box ? null : (pointed ?? region.node);
+  const lit = node == null ? (boxTakesSegments ? chosenSegments() : []) : [node];
   $("box").hidden = !region.box;
   if (region.box) placeBox($("box"), region.box);
-  $("segment").hidden = node == null || !segments;
-  $("segment").classList.toggle("pointed", node !== region.node);
-  if (!$("segment").hidden) segments.paint($("segment"), node);
+  $("segment").hidden = !lit.length || !segments;
+  $("segment").classList.toggle("pointed", node == null || node !== region.node);
+  if (!$("segment").hidden) segments.paint($("segment"), lit);
   $("overlay").hidden = !$("overlay").getAttribute("src") || Boolean(region.box) || node != null;
   for (const button of $("tree").querySelectorAll("button")) {
     button.ariaPressed = String(Number(button.dataset.node) === region.node);
@@ -63,8 +70,9 @@ export function showOverlay(address) {
 }
 
 /** The thumbnail shows at once, and the large picture covers it when it has come. */
-export function showPicture({ width, height }, small, large) {
+export function showPicture({ width, height }, small, large, segmentsOnly = false) {
   segments = null;
+  boxTakesSegments = segmentsOnly;
   $("tree").replaceChildren();
   $("outlines").firstElementChild.removeAttribute("d");
   $("small").src = small;

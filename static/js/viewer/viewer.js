@@ -7,7 +7,7 @@ import { joinQuery, startQuery } from "../starting.js";
 import { addKeyword, keywordLink, removeKeyword } from "../tagging.js";
 import { day, number } from "../wording.js";
 import { Segments } from "./segments.js";
-import { choose, region, showOverlay, showPicture, showSegments } from "./stage.js";
+import { choose, chosenSegments, region, showOverlay, showPicture, showSegments } from "./stage.js";
 
 /** What is on show: an item ({image} or {upload}), and the grid and index that it comes from, if any. */
 let shown = {};
@@ -16,12 +16,16 @@ let shown = {};
  *   question, partQuestion        the words; without the second, parts cannot be marked
  *   markOf(item, part), mark(items, true | false | null, part)
  *   overlay(item)                 a mask's address
- *   segmentsOnly                  boxes cannot be marked
+ *   segmentsOnly                  a part is {nodes}: a box stands for the segments in it
  */
 let verdict = null;
 
 const isPart = () => Boolean(region.box) || region.node != null;
-const markedPart = () => (isPart() && verdict.partQuestion && !(region.box && verdict.segmentsOnly) ? region : undefined);
+
+function markedPart() {
+  if (!isPart() || !verdict.partQuestion) return undefined;
+  return verdict.segmentsOnly ? { nodes: chosenSegments() } : region;
+}
 
 function drawActions() {
   const { item } = shown;
@@ -34,6 +38,7 @@ function drawActions() {
   if (!verdict?.question) return;
   $("question").textContent = markedPart() ? verdict.partQuestion : verdict.question;
   const mark = verdict.markOf(item, markedPart());
+  $("say-yes").disabled = $("say-no").disabled = markedPart()?.nodes?.length === 0;
   $("say-yes").ariaPressed = String(mark === true);
   $("say-no").ariaPressed = String(mark === false);
 }
@@ -58,7 +63,7 @@ function show(item, grid, index) {
   $("position").textContent = grid ? `${number(index + 1)} / ${number(grid.listing.total)}` : "";
   for (const id of ["tags", "facts", "show-segments", "hierarchy"]) $(id).hidden = Boolean(item.upload);
   if (item.upload) showPicture(item, uploadUrl(item.upload), uploadUrl(item.upload));
-  else showPicture(item, thumbnailUrl(item.image), url(`images/${item.image}/picture`));
+  else showPicture(item, thumbnailUrl(item.image), url(`images/${item.image}/picture`), verdict?.segmentsOnly);
   showOverlay(verdict?.overlay?.(item));
   choose({});
   if (!$("viewer").open) {
