@@ -2,94 +2,25 @@
 
 import logging
 import os
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar
 
 import loky
-import numpy as np
-from sqlalchemy import Connection
 
-from picsom.arrays import Bools, Ints
-from picsom.errors import ConflictError, InputError, StorageError
+from picsom.errors import InputError, StorageError
 from picsom.files.decoding import Picture, decode
 from picsom.files.scanning import from_text, is_unchanged
 from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
+from picsom.library.view import View
 from picsom.models import Runtime
-from picsom.relevance.index import Index
 from picsom.settings import Settings
-from picsom.storage import contents, images, keywords
+from picsom.storage import contents, images
 from picsom.storage.array_store import MANIFEST, ArrayStore, DamagedError, Manifest
 from picsom.storage.catalogue import Catalogue, fact
-from picsom.storage.images import Filter, Order
-from picsom.storage.snapshot import NO_ROW, Snapshot
-
-T = TypeVar("T")
 
 CATALOGUE = "catalogue.sqlite"
 log = logging.getLogger("picsom")
-
-
-class Memo:
-    """The most recently used of some results that are costly to compute."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._results: OrderedDict[Hashable, Any] = OrderedDict()
-        self._lock = Lock()
-
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._lock:
-            if key in self._results:
-                self._results.move_to_end(key)
-                return self._results[key]
-        result = compute()
-        with self._lock:
-            self._results[key] = result
-            if len(self._results) > self._size:
-                self._results.popitem(last=False)
-        return result
-
-
-class View(Snapshot):
-    """A snapshot, with what has been computed from it."""
-
-    def __init__(self, store: ArrayStore, db: Connection, damage: str | None = None) -> None:
-        super().__init__(store, db)
-        self.damage = damage
-        self.memo = Memo(64)
-
-    @property
-    def ready_index(self) -> Index:
-        if self.index is None:
-            raise ConflictError(self.damage or "The library cannot be searched yet: no pictures are indexed.")
-        return self.index
-
-    def row(self, number: int) -> int:
-        if (row := int(self.rows_of([number])[0])) == NO_ROW:
-            raise ConflictError("This image is still waiting to be indexed.")
-        return row
-
-    def allowed(self, db: Connection, narrow: Filter) -> Bools:
-        """(rows,), read-only: the live images that pass the filter."""
-        if narrow == Filter():
-            return self.live
-        return self.memo.get(
-            ("allowed", _state_of(db, narrow)), lambda: self.mask_of(self.matching(db, narrow, "path"))
-        )
-
-    def matching(self, db: Connection, narrow: Filter, order: Order) -> Ints:
-        """The numbers of the images that pass the filter, kept for its next page."""
-        return self.memo.get(
-            (order, _state_of(db, narrow)), lambda: np.array(images.matching(db, narrow, order), np.int32)
-        )
-
-
-def _state_of(db: Connection, narrow: Filter) -> Hashable:
-    return narrow, keywords.revision(db) if narrow.keywords or narrow.without else None
 
 
 class Archive:

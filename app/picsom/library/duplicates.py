@@ -6,7 +6,7 @@ import numpy as np
 
 from picsom.arrays import Floats, Ints
 from picsom.files.decoding import decode
-from picsom.library.archive import View
+from picsom.library.view import View
 
 MOST_DISTANCE = 0.3
 """Squared, averaged over the image spaces. Two unrelated pictures are 2 apart."""

@@ -10,9 +10,10 @@ from picsom.errors import ConflictError
 from picsom.files.decoding import decode
 from picsom.indexing.describing import Described, describe, network
 from picsom.library import geometry
-from picsom.library.archive import Archive, Memo, View
+from picsom.library.archive import Archive
 from picsom.library.marks import Entry
 from picsom.library.query_types import QueryOptions
+from picsom.library.view import Memo, View
 from picsom.relevance.evidence import WORDS, Box, Evidence, Probe, Region
 from picsom.relevance.focusing.focus import sample
 from picsom.relevance.index import Index

@@ -10,14 +10,16 @@ from picsom.errors import ConflictError, InputError
 from picsom.files.keywords import clean_keyword
 from picsom.indexing.describing import network, shrunk
 from picsom.library import geometry
-from picsom.library.archive import Archive, Memo, View
+from picsom.library.archive import Archive
 from picsom.library.focus_fitting import Fit, background_rows, fit, member_rows, revisions
+from picsom.library.focus_suggestions import suggested
 from picsom.library.focus_types import Focused, FocusOptions, ScoredSegment, Suggestion, Verdict
 from picsom.library.focus_verdicts import Verdicts
 from picsom.library.listing import Page, page_of
 from picsom.library.maps import space_key
 from picsom.library.queries import Queries
 from picsom.library.query_types import Method, QueryOptions
+from picsom.library.view import Memo, View
 from picsom.relevance.focusing import Mosaic, RefinedFocuser, Surfaces, network_space, surfaces
 from picsom.storage import images, keywords
 from picsom.storage.images import Filter
@@ -99,15 +101,9 @@ class Focus:
         if (fitted := self._fit(view, keyword, DEFAULTS)) is None:
             return Page(0, [])
         options = QueryOptions(keyword=clean_keyword(keyword), page_size=MOST_SUGGESTIONS, filter=narrow)
-        page = page_of(self._queries.search(options=options).results, limit, offset)
+        found = self._queries.search(options=options).results
         with self._catalogue.reading() as db:
-            rows = view.rows_of(images.numbers_of(db, [result.image for result in page.items]))
-        nodes = fitted.focuser(view.ready_index, rows).segments.argmax(1).tolist()
-        items = [
-            Suggestion(result.image, result.width, result.height, node, result.probability or 0.0)
-            for result, node in zip(page.items, nodes, strict=True)
-        ]
-        return Page(page.total, items)
+            return page_of(suggested(view, db, fitted, found), limit, offset)
 
     def surfaces(self, keyword: str, space: str, level: int, options: FocusOptions = DEFAULTS) -> Surfaces:
         """The ``picsom`` method's densities on one level of a segment map, 0 being the top."""

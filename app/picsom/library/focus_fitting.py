@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 
 from picsom.arrays import Ints
 from picsom.errors import InputError
-from picsom.library.archive import Archive, View
+from picsom.library.archive import Archive
 from picsom.library.focus_types import FocusOptions
 from picsom.library.focus_verdicts import Judged, Verdicts, signs
+from picsom.library.view import View
 from picsom.relevance.focusing import (
     Focuser,
     PaperFocuser,
@@ -49,6 +50,12 @@ def member_rows(view: View, db: Connection, keyword: int) -> Ints:
     return view.memo.get(("members", keywords.revisions(db, [keyword])), read)
 
 
+def library_sample(view: View) -> Ints:
+    return view.memo.get(
+        "library sample", lambda: sample(view.ready_index, np.flatnonzero(view.live), LIBRARY_IMAGES)
+    )
+
+
 def background_rows(view: View, db: Connection, rows: Ints, options: FocusOptions) -> Ints:
     rest = rest_of_library(view.ready_index, rows)
     if options.background is None:
@@ -63,7 +70,7 @@ def revisions(view: View, db: Connection, keyword: int, options: FocusOptions) -
     """Changes whenever an edit touches the keyword, or the keywords that it is set against."""
     if options.method == "refined":
         own = sample(view.ready_index, member_rows(view, db, keyword), OWN_IMAGES)
-        against = _commonest(_keywords_on(view, db, own))
+        against = _commonest(keywords_on(view, db, own))
     else:
         names = (*options.background.keywords, *options.background.without) if options.background else ()
         against = [keywords.find(db, name).id for name in names]
@@ -95,14 +102,14 @@ def fit(archive: Archive, view: View, verdicts: Verdicts, keyword: int, options:
 
 
 def _subject(archive: Archive, view: View, keyword: int, judged: dict[int, list[Judged]]) -> Subject:
-    def keywords_on(rows: Ints) -> list[list[int]]:
+    def look_up(rows: Ints) -> list[list[int]]:
         with archive.catalogue.reading() as db:
-            return _keywords_on(view, db, rows)
+            return keywords_on(view, db, rows)
 
-    return Subject(keyword, keywords_on, {row: signs(verdicts) for row, verdicts in judged.items()})
+    return Subject(keyword, look_up, {row: signs(verdicts) for row, verdicts in judged.items()})
 
 
-def _keywords_on(view: View, db: Connection, rows: Ints) -> list[list[int]]:
+def keywords_on(view: View, db: Connection, rows: Ints) -> list[list[int]]:
     numbers = view.numbers[rows].tolist()
     listed = keywords.listed_on(db, numbers)
     return [[keyword.id for keyword in listed[number]] for number in numbers]
@@ -122,17 +129,14 @@ def _lesson(
     """
     index = view.ready_index
     own = np.union1d(sample(index, rows, OWN_IMAGES), np.array(judged[-OWN_IMAGES:], np.intp))
-    on_own = _keywords_on(view, db, own)
+    on_own = keywords_on(view, db, own)
     rivals = [other for other in _commonest(on_own) if other != keyword]
     others = list(dict.fromkeys([*rivals, *keywords.first_in_use(db, OTHER_KEYWORDS)]))[:OTHER_KEYWORDS]
     each = min(IMAGES_OF_OTHER_KEYWORDS // max(len(others), 1), OWN_IMAGES // 4)
     without = {
         other: keywords.members_without(db, other, keyword, each) for other in others if other != keyword
     }
-    at_large = view.memo.get(
-        "library sample", lambda: sample(index, np.flatnonzero(view.live), LIBRARY_IMAGES)
-    )
-    rest = np.union1d(view.described(chain.from_iterable(without.values())), at_large)
+    rest = np.union1d(view.described(chain.from_iterable(without.values())), library_sample(view))
     rest = rest[view.live[rest] & ~np.isin(rest, rows)]
 
     # A parent keyword is on its images without being listed there. It names what its children name,
@@ -141,4 +145,4 @@ def _lesson(
     unseen_apart = set(chain.from_iterable(on_own)) - {other for other in without if without[other]}
     same = unseen_apart if is_parent else {keyword}
     on_own = [[keyword, *(other for other in ids if other not in same)] for ids in on_own]
-    return np.concatenate([own, rest]), on_own + _keywords_on(view, db, rest)
+    return np.concatenate([own, rest]), on_own + keywords_on(view, db, rest)

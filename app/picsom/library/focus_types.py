@@ -17,7 +17,7 @@ class FocusOptions:
     background: Filter | None = None
     """The images to set against the keyword's, instead of the rest of the library."""
     background_weight: float | None = None
-    """The paper's λ, on raw counts. None gives both sets the same total weight."""
+    """The paper's λ, on raw counts. None suits it to the sizes of the two sets."""
     descriptors: tuple[str, ...] | None = None
     propagate: bool = True
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from picsom.arrays import Bools, Floats, Ints
 from picsom.library import geometry
-from picsom.library.archive import Memo, View
+from picsom.library.view import Memo, View
 from picsom.storage import verdicts
 
 MOST_VERDICTS_IN_MEMORY = 8192

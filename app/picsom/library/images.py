@@ -61,13 +61,8 @@ class Images:
     ) -> Page[ImageInfo]:
         view = self._archive.view()
         with self._archive.catalogue.reading() as db:
-            if narrow == EVERYTHING:
-                total = view.memo.get("total", lambda: images.count(db, narrow))
-                numbers = images.matching(db, narrow, order, limit, offset) if offset < total else []
-            else:
-                every = view.matching(db, narrow, order)
-                total, numbers = len(every), every[offset:][:limit].tolist()
-        return Page(total, self.by_number(numbers))
+            numbers = view.page(db, narrow, order, limit, offset)
+        return Page(numbers.total, self.by_number(numbers.items))
 
     def get(self, image: str) -> ImageInfo:
         return self.get_many([image])[0]

@@ -7,10 +7,11 @@ import numpy as np
 from picsom.arrays import Bools, Ints
 from picsom.descriptors import DESCRIPTORS
 from picsom.errors import InputError, LimitError, NotFoundError
-from picsom.library.archive import Archive, View
+from picsom.library.archive import Archive
 from picsom.library.images import EVERYTHING
 from picsom.library.listing import Page
 from picsom.library.queries import Queries
+from picsom.library.view import View
 from picsom.relevance.evidence import Evidence
 from picsom.relevance.focusing.focus import rest_of_library, sample
 from picsom.relevance.index import Index, Kind, SpaceKey

@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 
 from picsom.errors import InputError, LimitError
 from picsom.library import geometry
-from picsom.library.archive import View
 from picsom.library.query_types import Example, Mark
+from picsom.library.view import View
 from picsom.limits import MAX_EXAMPLES, MAX_MARKS
 from picsom.relevance.evidence import Box
 from picsom.storage import images, queries

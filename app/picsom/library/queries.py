@@ -20,12 +20,13 @@ from picsom.files.keywords import clean_keyword
 from picsom.indexing.describing import as_jpeg
 from picsom.library import marks as mark_log
 from picsom.library import ranking
-from picsom.library.archive import Archive, Memo, View
+from picsom.library.archive import Archive
 from picsom.library.evidence import CROPPING_SIDE, Witness
 from picsom.library.listing import Page
 from picsom.library.marks import Entry
 from picsom.library.query_types import Example, Mark, Query, QueryOptions, Round, StandingMark
 from picsom.library.ranking import Question
+from picsom.library.view import Memo, View
 from picsom.relevance.evidence import Evidence
 from picsom.storage import images, keywords, queries
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from picsom.errors import InputError, LimitError
-from picsom.library.archive import Archive, View
+from picsom.library.archive import Archive
 from picsom.library.duplicates import group_duplicates
 from picsom.library.evidence import Witness
 from picsom.library.marks import Entry
 from picsom.library.query_types import QueryOptions, Result, Round
+from picsom.library.view import View
 from picsom.limits import MAX_MARKS, MAX_PAGE_SIZE
 from picsom.relevance.evidence import Objects, Request
 from picsom.relevance.index import Index

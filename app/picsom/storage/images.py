@@ -34,6 +34,11 @@ class Filter:
     taken_to: date | None = None
     """The last day, itself included."""
 
+    @property
+    def only_excludes(self) -> bool:
+        """Then most of the library may pass, and it is cheaper to deal with what does not."""
+        return self == Filter(without=self.without)
+
 
 def is_under(subfolder: str) -> ColumnElement[bool]:
     # "0" is the character after "/". LIKE would use no index, and ignore case in SQLite.
@@ -59,6 +64,11 @@ def _conditions(db: Connection, narrow: Filter) -> list[ColumnElement[bool]]:
 
 def count(db: Connection, narrow: Filter) -> int:
     return db.execute(select(func.count()).select_from(images).where(*_conditions(db, narrow))).scalar_one()
+
+
+def with_any_of(db: Connection, names: Iterable[str]) -> set[int]:
+    """The images, present or not, that have any of these keywords."""
+    return set().union(*(db.scalars(keywords.members_of(db, name)).all() for name in names))
 
 
 def matching(

@@ -7,7 +7,7 @@ from picsom.relevance.evidence import Ranking, Request
 from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.rounds.walk import distinct
 
-CONTENDERS = 64
+CONTENDERS = 16
 """About how many objects compete for one label."""
 CONTENDING_UNITS = 16
 SCANNED_IMAGES = 1000
