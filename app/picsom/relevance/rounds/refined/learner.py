@@ -23,7 +23,7 @@ NOISE = 0.8
 TRUST_SPREAD = 1.0
 """The prior's standard deviation for the logarithm of an aspect's weight."""
 MARKS_FOR_TRUST = 128
-WORDS_PER_SPREAD = 0.15
+WORDS_PER_SPREAD = 0.11
 """The prior mean of a picture that fits the words one standard deviation better than the usual one."""
 ROWS_AT_A_TIME = 48
 
@@ -73,14 +73,18 @@ class Learner:
             places = slice(start, start + ROWS_AT_A_TIME)
             yield places, Lineup.of_rows(self.index, self.keys, rows[places])
 
+    def scores_of(self, lineup: Lineup) -> Floats:
+        scores = _prior(lineup, self.words)
+        for aspect, marked, pulls in self._terms():
+            scores += aspect.kernel(aspect.traits(lineup), marked) @ pulls
+        # A matrix product rounds each row in its own way, which must not part equal pictures.
+        return scores.round(5)
+
     def scores(self, rows: Ints) -> Floats:
         scores = np.empty(len(rows), np.float32)
         for places, lineup in self._lineups(rows):
-            scores[places] = _prior(lineup, self.words)
-            for aspect, marked, pulls in self._terms():
-                scores[places] += aspect.kernel(aspect.traits(lineup), marked) @ pulls
-        # A matrix product rounds each row in its own way, which must not part equal pictures.
-        return scores.round(5)
+            scores[places] = self.scores_of(lineup)
+        return scores
 
     def worth(self, key: SpaceKey, objects: Floats) -> Floats:
         """Roughly what each of (n, dimensions) objects of one space adds to its picture's score."""

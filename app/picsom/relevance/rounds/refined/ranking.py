@@ -22,9 +22,8 @@ def rank(index: Index, evidence: Evidence, request: Request) -> Ranking:
     scout = Scout.of(learner)
     rows = scout.candidates(request.allowed, max(request.candidates or CANDIDATES, request.count))
     sampled, weights = scout.sample_of_rest(request.allowed, rows)
-    scores, sampled_scores = np.split(learner.scores(np.r_[rows, sampled]), [len(rows)])
-    odds = Odds.fit(learner.held_out, learner.lesson.labels)
-    remaining = odds.remaining(scores, sampled_scores, weights)
+    odds, scores = Odds.of(learner), learner.scores(rows)
+    remaining = odds.remaining(np.r_[scores, learner.scores(sampled)], np.r_[np.ones(len(rows)), weights])
 
     doubtful = request.order == "doubtful"
     if doubtful and not request.candidates and 2 * remaining.expected > len(rows):

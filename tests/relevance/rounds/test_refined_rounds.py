@@ -1,0 +1,174 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from painted_index import THINGS, marks, paint_index
+from picsom.relevance.evidence import Probe, Region
+from picsom.relevance.index import SpaceKey
+from picsom.relevance.rounds.refined import rank
+from picsom.relevance.rounds.refined.aspects import CLOSEST_PART, PART_SHARPNESS, Parts
+from picsom.relevance.rounds.refined.candidates import Scout
+from picsom.relevance.rounds.refined.learner import NOISE, Learner
+from picsom.relevance.rounds.refined.sampling import at_random
+from picsom.relevance.rounds.refined.subjects import subject_direction, subjectness
+
+IMAGES, SEGMENTS = SpaceKey("dinov2", "images"), SpaceKey("dinov2", "segments")
+
+
+@pytest.fixture(scope="module")
+def painted():
+    """So noisy that one example does not tell its thing."""
+    return paint_index(1500, noise=0.9)
+
+
+def rounds(painted, thing, count=3, wrong=0.0, **settings):
+    """Each ranking of a query that starts from one picture, and the evidence for it."""
+    random, seen, said = np.random.default_rng(thing), np.array([thing]), np.array([True])
+    for _ in range(count):
+        evidence = marks(seen[said], seen[~said])
+        ranking = rank(painted.index, evidence, painted.request(evidence, **settings))
+        yield ranking, evidence
+        truth = painted.things[ranking.rows] == thing
+        seen, said = np.r_[seen, ranking.rows], np.r_[said, truth ^ (random.random(len(truth)) < wrong)]
+
+
+def found(painted, **settings):
+    pages = [(thing, ranking) for thing in range(THINGS) for ranking, _ in rounds(painted, thing, **settings)]
+    return sum(np.sum(painted.things[ranking.rows] == thing) for thing, ranking in pages)
+
+
+@pytest.fixture(scope="module")
+def found_by_scoring_all(painted):
+    return found(painted, candidates=len(painted.index))
+
+
+def test_marks_find_more_than_plain_similarity_even_when_one_in_ten_is_wrong(painted, found_by_scoring_all):
+    vectors = painted.index.spaces[IMAGES].vectors(np.arange(len(painted.index)))[:, 0]
+    nearest = np.argsort(-vectors[:THINGS] @ vectors.T)[:, 1:61]
+    plain = np.sum(painted.things[nearest] == np.arange(THINGS)[:, None])
+    assert plain < found(painted, wrong=0.1) > 0.9 * found_by_scoring_all
+
+
+def test_a_tenth_of_the_library_as_candidates_finds_nearly_as_much_as_all(painted, found_by_scoring_all):
+    assert found(painted, candidates=150) >= 0.97 * found_by_scoring_all
+
+
+def test_a_thousand_marks_leave_the_rest_sorted(painted):
+    seen = np.arange(1000)
+    evidence = marks(seen[painted.things[seen] == 0], seen[painted.things[seen] != 0])
+    assert (painted.things[rank(painted.index, evidence, painted.request(evidence)).rows] == 0).all()
+
+
+def test_a_round_reads_a_bounded_number_of_vectors(painted, monkeypatch):
+    read, scores = [], Learner.scores
+    monkeypatch.setattr(Learner, "scores", lambda self, rows: read.append(len(rows)) or scores(self, rows))
+    rank(painted.index, marks([0]), painted.request(marks([0]), candidates=50))
+    assert sum(read) <= 50 + 64
+
+
+def test_a_marks_held_out_score_is_that_of_a_fit_without_it(painted):
+    learner = Learner.fit(painted.index, marks([0, 12, 24], range(1, 9)), "both")
+    terms = zip(learner.trust, learner.aspects, learner.marked, strict=True)
+    kernel = sum(trust * aspect.kernel(traits, traits) for trust, aspect, traits in terms)
+    for place, held_out in enumerate(learner.held_out):
+        others = np.arange(len(kernel)) != place
+        noisy = kernel[others][:, others] + NOISE * np.eye(others.sum())
+        plain = kernel[place, others] @ np.linalg.solve(noisy, learner.lesson.labels[others])
+        assert held_out == pytest.approx(plain, abs=1e-5)
+
+
+def test_an_anchors_presence_is_that_of_the_nearest_leaf():
+    random = np.random.default_rng(0)
+    leaves, anchors = random.normal(size=(5, 4, 3)) / 2, random.normal(size=(7, 3)) / 2
+    nearest = (((leaves[:, :, None] - anchors) ** 2).sum(3) / 2).min(1)
+    plain = np.exp(PART_SHARPNESS * np.minimum(-nearest, CLOSEST_PART))
+    assert Parts.presence(leaves, anchors) == pytest.approx(plain)
+
+
+def test_a_space_that_says_nothing_of_the_marks_loses_its_weight():
+    painted, noise = paint_index(300), SpaceKey("noise", "images")
+    spaces = {IMAGES: painted.index.spaces[IMAGES], noise: paint_index(300, noise=50).index.spaces[IMAGES]}
+    evidence = marks(range(0, 240, THINGS), [row for row in range(60) if row % THINGS])
+    weights = rank(replace(painted.index, spaces=spaces), evidence, painted.request(evidence)).weights
+    assert weights[noise] < weights[IMAGES] / 3
+
+
+def test_what_keeps_clear_of_the_borders_is_learnt_to_be_the_subject():
+    painted = paint_index(400)
+    index, rows = painted.index, np.arange(400)
+    index.boxes[:] = 0, 0, 255, 255
+    index.boxes[rows[::2], painted.slots[::2]] = 80, 80, 160, 160
+    claims = subjectness(index.spaces[SEGMENTS].vectors(rows), subject_direction(index, SEGMENTS))
+    framed = (painted.contents < THINGS) & (painted.contents % 2 == 0)
+    assert claims[framed].mean() > 3 * claims[index.is_leaf(rows) & ~framed].mean()
+
+
+def test_a_boxs_close_up_counts_beside_the_leaves_under_it():
+    painted = paint_index(300)
+    cover = (np.arange(painted.index.leaf_counts[0]) == painted.slots[0]).astype(np.float32)
+    vectors = {key: vectors[painted.slots[1] :][:1] for key, vectors in painted.probe(1).vectors.items()}
+    close_ups = None, Probe(vectors, np.ones(1, np.float32))
+    learners = (
+        Learner.fit(painted.index, marks(regions=[Region(True, painted.probe(0), cover, crop)]), "both")
+        for crop in close_ups
+    )
+    without, with_it = (learner.scores(np.flatnonzero(painted.things == 1)).mean() for learner in learners)
+    assert with_it > without + 0.05
+
+
+def test_the_sample_of_the_rest_stands_for_all_of_it(painted):
+    allowed = np.arange(1500) % 3 > 0
+    scout = Scout.of(Learner.fit(painted.index, marks([0, 12]), "both"))
+    candidates = scout.candidates(allowed, 100)
+    rows, weights = scout.sample_of_rest(allowed, candidates)
+    assert allowed[rows].all()
+    assert not set(rows) & set(candidates)
+    assert weights.sum() == pytest.approx(900)
+
+
+def test_a_random_sample_reaches_a_narrow_filter_in_a_large_library(painted):
+    size = 100_000
+    index = replace(painted.index, leaf_counts=np.ones(size), hashes=np.arange(size)[::-1])
+    assert at_random(index, np.isin(np.arange(size), [1, 2, 3]), 2).tolist() == [3, 2]
+
+
+def test_probabilities_and_ranges_are_about_right_on_pictures_that_they_were_not_fitted_to(painted):
+    stated, true, in_range = [], [], []
+    for thing in range(THINGS):
+        for ranking, evidence in rounds(painted, thing, count=8):
+            stated += ranking.probabilities.tolist()
+            true += (painted.things[ranking.rows] == thing).tolist()
+            left = np.sum(painted.things == thing) - len(evidence.relevant)
+            in_range.append(ranking.remaining.low <= left <= ranking.remaining.high)
+    gaps = np.bincount((np.array(stated) * 10).astype(int), np.subtract(stated, true))
+    assert abs(gaps).sum() / len(stated) < 0.1
+    assert np.mean(in_range) >= 0.7
+
+
+def test_a_search_runs_dry_when_its_thing_is_used_up():
+    answers = [ranking.remaining for ranking, _ in rounds(paint_index(600), 0, count=6)]
+    assert [answer.dry for answer in answers[:3]] == [False] * 3
+    assert answers[-1].dry
+    assert answers[-1].low == 0
+    assert all(answer.low <= answer.expected <= answer.high for answer in answers)
+
+
+def test_saying_only_yes_does_not_make_everything_likely(painted):
+    evidence = marks(np.flatnonzero(painted.things == 0)[:60])
+    likely = rank(painted.index, evidence, painted.request(evidence, count=1500, at_least=0.5))
+    assert likely.probabilities.min() >= 0.5
+    assert len(likely.rows) >= 40
+    assert np.mean(painted.things[likely.rows] == 0) >= 0.8
+
+
+def test_the_doubtful_order_reaches_past_more_sure_pictures_than_there_are_candidates():
+    painted = paint_index(1500)
+    wanted = painted.things < 5
+    evidence = marks(np.flatnonzero(wanted)[:100], np.flatnonzero(~wanted)[:100])
+    doubtful = rank(painted.index, evidence, painted.request(evidence, order="doubtful"))
+    everything = rank(painted.index, evidence, painted.request(evidence, count=1500))
+    assert (everything.probabilities > 0.5).sum() > 400
+    assert abs(doubtful.probabilities - 0.5) == pytest.approx(
+        np.sort(abs(everything.probabilities - 0.5))[:20], abs=0.05
+    )
