@@ -7,7 +7,6 @@ and edge strengths, and only builds their graph and merges it by the same criter
 """
 
 import argparse
-import platform
 import random
 import time
 from pathlib import Path
@@ -17,6 +16,7 @@ from PIL import Image
 from skimage import graph
 from threadpoolctl import threadpool_limits
 
+from machine import cpu_name
 from picsom.files.scanning import Found, scan
 from picsom.segmentation import Segmenter, segment
 from picsom.segmentation.criteria import EDGE_WEIGHT_GAMMA, SIZE_CAP_A, SIZE_FLOOR_B
@@ -59,14 +59,6 @@ def milliseconds(work, inputs: list) -> float:
     for given in inputs:
         work(given)
     return 1000 * (time.process_time() - start) / len(inputs)
-
-
-def cpu_name() -> str:
-    described = Path("/proc/cpuinfo")
-    lines = described.read_text().splitlines() if described.exists() else []
-    return next(
-        (line.split(": ")[1] for line in lines if line.startswith("model name")), platform.processor()
-    )
 
 
 def main() -> None:

@@ -54,7 +54,8 @@ def test_filter_narrows_the_listing_and_the_suggestions(library):
     listed = library.focus.ranked("red", narrow=wet)
     assert {item.image for item in listed.items} == set(images_with(library, "red", "water"))
     assert listed.total == 10
-    suggested = library.focus.suggestions("red", narrow=wet).items
+    library.keywords.add("ball", images_with(library, "red")[::2])
+    suggested = library.focus.suggestions("ball", narrow=wet).items
     assert {item.image for item in suggested} <= set(images_with(library, "water"))
     assert suggested
 
@@ -190,6 +191,12 @@ def test_suggestions_find_the_untagged_and_remember_a_rejection(library):
     assert overlap(tree.mask(best[0].node), thing_in(library, best[0].image)) > 0.5
     library.keywords.remove("ball", [best[0].image])
     assert best[0].image not in {item.image for item in library.focus.suggestions("ball").items}
+
+
+def test_keyword_that_is_on_all_its_pictures_is_suggested_for_none(library):
+    assert library.focus.suggestions("red").items == []
+    library.keywords.add("all", images_with(library))
+    assert library.focus.suggestions("all").items == []
 
 
 def test_chosen_background_changes_the_surfaces(library):

@@ -32,11 +32,13 @@ def test_given_lambda_weighs_raw_counts(painted, sets):
     assert_allclose(surfaces(index, KEY, *sets, 1 / 30).difference * positive.sum(), expected, atol=1e-5)
 
 
-def test_automatic_lambda_cancels_a_set_against_itself(painted, sets):
-    keyword, background, difference = surfaces(painted.index, KEY, sets[0], sets[0], level=1)
-    assert keyword.shape == (16, 16)
-    assert background.any()
-    assert not difference.any()
+def test_automatic_lambda_is_the_papers_at_the_papers_proportions(painted, sets):
+    background = np.tile(sets[0], round((9197 - 41) / 41))
+    automatic, papers = (
+        surfaces(painted.index, KEY, sets[0], background, weight, 1) for weight in (None, 1 / 30)
+    )
+    assert automatic.keyword.shape == (16, 16)
+    assert_allclose(automatic.background, papers.background, rtol=0.01)
 
 
 def test_scores_are_summed_over_the_chosen_maps(painted, sets):

@@ -1,6 +1,7 @@
 """Focusing: from whole-picture keywords to the segments that they name."""
 
 from picsom.relevance.focusing.focus import Focus, Focuser, rest_of_library, sample
+from picsom.relevance.focusing.oversight import oversight_chances
 from picsom.relevance.focusing.paper import PaperFocuser, PaperSettings, Surfaces, surfaces
 from picsom.relevance.focusing.parts import network_space
 from picsom.relevance.focusing.refined import RefinedFocuser, Subject
@@ -16,6 +17,7 @@ __all__ = [
     "Subject",
     "Surfaces",
     "network_space",
+    "oversight_chances",
     "rest_of_library",
     "sample",
     "surfaces",

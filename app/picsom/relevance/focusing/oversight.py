@@ -1,0 +1,18 @@
+"""How likely is it that a picture shows a keyword which it was not given?"""
+
+import numpy as np
+from scipy.special import expit
+
+from picsom.arrays import Bools, Floats
+
+# A logistic regression over three labelled sets, from which keywords were taken away.
+BIAS = -3.6
+CONTRAST_GAIN = 6.9
+TAGGED_PENALTY = 2.15
+"""Whoever gave a picture other keywords would probably have given it this one too."""
+
+
+def oversight_chances(strengths: Floats, is_tagged: Bools, with_keyword: Floats, without: Floats) -> Floats:
+    """From some pictures' strengths, and those of samples of the pictures with the keyword and without."""
+    contrast = (strengths - np.median(without)) / max(float(np.median(with_keyword)), 1e-9)
+    return expit(BIAS + CONTRAST_GAIN * contrast.clip(-1, 1.5) - TAGGED_PENALTY * is_tagged)
