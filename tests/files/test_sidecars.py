@@ -1,4 +1,6 @@
 import json
+import re
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -77,7 +79,7 @@ def test_an_existing_sidecar_keeps_its_name(tmp_path, picture, existing, chosen)
     assert updated_sidecar(tmp_path / picture, ["new"])[0] == tmp_path / chosen
 
 
-@pytest.mark.parametrize("content", [b"<x:xmpmeta", b"<html/>"])
+@pytest.mark.parametrize("content", [b"<x:xmpmeta", b"<html/>", xmp().replace(b"adobe:ns", b"adobe ns")])
 def test_a_sidecar_that_cannot_be_read_is_not_replaced(tmp_path, content):
     (tmp_path / "a.xmp").write_bytes(content)
     with pytest.raises(InputError, match=r"a\.xmp is left as it is"):
@@ -92,3 +94,21 @@ def test_any_keyword_reads_back(text):
     except InputError:
         return
     assert list(xmp_keywords(parse_xmp(merge_keywords(b"", [keyword])))) == [[keyword]]
+
+
+PIECES = re.findall(rb"<[^>]*>|[^<]+", xmp('xmp:Rating="3"', dc_subject=["a", "b"], digiKam_TagsList=["x/y"]))
+PLACES = st.integers(0, len(PIECES))
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    PLACES, st.integers(0, 8), st.sampled_from([b"", b"text", b"<!--c-->", b"<dc:subject/>", b"<rdf:li/>"])
+)
+def test_a_mangled_sidecar_is_refused_or_keeps_its_keywords(start, length, insertion):
+    packet = b"".join([*PIECES[:start], insertion, *PIECES[start + length :]])
+    with suppress(InputError):
+        before, after = (
+            {tuple(map(str.strip, levels)) for levels in xmp_keywords(parse_xmp(each))}
+            for each in (packet, merge_keywords(packet, ["new"]))
+        )
+        assert after == before | {("new",)}

@@ -118,6 +118,7 @@ def test_a_second_indexer_is_refused_but_may_search_and_edit(small, folder):
 DAMAGE = {
     "deleted": lambda path: path.unlink(),
     "cut short": lambda path: os.truncate(path, path.stat().st_size // 2),
+    "misspelt": lambda path: path.write_bytes(path.read_bytes().replace(b"/basis", b"/bAsis", 1)),
     "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
 }
 
@@ -126,6 +127,7 @@ DAMAGE = {
     ("pattern", "damage"),
     [
         ("manifest.json", "cut short"),
+        ("manifest.json", "misspelt"),
         ("*/pictures/numbers", "zeroed"),
         ("*/pictures/labels", "deleted"),
         ("*/pictures/thumbnails", "zeroed"),

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.dom.minidom import Document, Element, Text
+from xml.parsers.expat import ExpatError
 
 from defusedxml.minidom import parse
 
@@ -35,7 +36,7 @@ def updated_sidecar(picture: Path, keywords: Sequence[str]) -> tuple[Path, bytes
     sidecar = existing[0] if existing else picture.with_name(sidecar_name(picture.name))
     try:
         return sidecar, merge_keywords(read_packet(sidecar) if existing else b"", keywords)
-    except (InputError, OSError, RecursionError) as error:
+    except (InputError, ExpatError, OSError, RecursionError) as error:
         raise InputError(f"{sidecar} is left as it is: {error}.") from None
 
 

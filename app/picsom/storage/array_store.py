@@ -4,6 +4,7 @@ Readers map only the published part of a file, and the one writer only writes pa
 Replacing the manifest is the single atomic step that publishes.
 """
 
+import json
 import os
 import zlib
 from collections.abc import Iterator
@@ -63,6 +64,10 @@ class Manifest(Header):
     """For a space, how many of the first rows have kept only their reduced vectors."""
 
 
+def _crc(fields: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(fields).encode())
+
+
 class ArrayStore:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
@@ -82,7 +87,10 @@ class ArrayStore:
                     f"This library was indexed by a newer PicSOM (format {found}; this one reads up to "
                     f"{FORMAT}). Upgrade PicSOM to open it. Nothing was changed."
                 )
-            return cls(folder, Manifest.model_validate_json(text))
+            fields = json.loads(text)
+            if fields.pop("crc", None) not in (None, _crc(fields)):
+                raise DamagedError(f"{MANIFEST} is damaged")
+            return cls(folder, Manifest.model_validate(fields))
         except ValidationError as error:
             raise DamagedError(f"{MANIFEST} is damaged") from error
 
@@ -134,7 +142,8 @@ class ArrayStore:
     def publish(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         draft = self.folder / f"{MANIFEST}.new"
-        draft.write_text(self.manifest.model_dump_json())
+        fields = self.manifest.model_dump(mode="json")
+        draft.write_text(json.dumps(fields | {"crc": _crc(fields)}))
         for path in [*self._unsynced, draft]:
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
