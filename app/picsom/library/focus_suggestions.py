@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from sqlalchemy import Connection
 
-from picsom.library.archive import View
 from picsom.library.focus_fitting import OWN_IMAGES, Fit, keywords_on, library_sample
 from picsom.library.focus_types import Suggestion
 from picsom.library.query_types import Result
+from picsom.library.view import View
 from picsom.relevance.focusing import oversight_chances, sample
 from picsom.storage import images
 
