@@ -10,7 +10,13 @@ from picsom.relevance.rounds.refined.aspects import Aspect, Match, Parts, Scene,
 from picsom.relevance.rounds.refined.lesson import Lesson
 from picsom.relevance.rounds.refined.subjects import subject_direction, subjectness
 
-TRUST = {Whole: (0.4, 0.1), Scene: (0.1, 0.02), Subject: (0.35, 0.06), Parts: (0.15, 0.07), Match: (0, 0.75)}
+TRUST = {
+    Whole: (0.46, 0.1),
+    Scene: (0.05, 0.02),
+    Subject: (0.32, 0.06),
+    Parts: (0.17, 0.07),
+    Match: (0, 0.75),
+}
 """When the examples are whole pictures, and when they are very small parts of pictures."""
 ANCHORS = 64
 CENTRING = 0.5
@@ -24,6 +30,8 @@ def aspects_for(index: Index, lesson: Lesson) -> tuple[list[Aspect], Floats]:
     kinds = [type(aspect) for aspect in aspects]
     size = lesson.marked.areas[lesson.pointed, 0].mean() if len(lesson.pointed) else 1
     trust = np.array([np.dot(TRUST[kind], [size, 1 - size]) / kinds.count(kind) for kind in kinds])
+    # Parts tell only when there are several relevant pictures to share them.
+    trust[[kind is Parts for kind in kinds]] *= 1 - 0.8 / max(lesson.labels.sum(), 1)
     return aspects, (trust / trust.sum()).astype(np.float32)
 
 

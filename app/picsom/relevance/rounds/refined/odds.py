@@ -44,7 +44,7 @@ class Odds:
     def remaining(self, scores: Floats, weights: Floats) -> Remaining:
         """From the scores of some of the images that are left, and how many of them each stands for."""
         chances = self.probabilities(scores)
-        total = weights @ chances
+        total = float(weights @ chances)
         sureness = weights @ chances**2 / max(total, 1e-12)
         deciles = np.sort(total * np.exp(DECILES @ self.circumstances) * sureness**DOUBT_OF_LONG_SHOTS)
         low, expected, high = np.rint(deciles.clip(max=weights.sum())).astype(int).tolist()
