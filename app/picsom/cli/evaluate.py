@@ -106,7 +106,7 @@ def retrieval(
 def focusing(
     pictures: PicturesOption = 100,
     background_weight: Annotated[
-        float | None, typer.Option(help="λ. Default: keyword and background weigh the same.")
+        float | None, typer.Option(help="λ, on raw counts. Default: from the sets' sizes.")
     ] = None,
     selection: Annotated[bool, typer.Option(help="Also select descriptors for each keyword.")] = True,
 ) -> Named:
@@ -156,7 +156,7 @@ def calibration(queries: QueriesOption = 100, rounds: RoundsOption = 5) -> Named
 @_command()
 def masks(
     pictures: PicturesOption = 40,
-    tagged: Annotated[float, typer.Option(min=0, max=1, help="The share of pictures with keywords.")] = 0.2,
+    tagged: Annotated[float, typer.Option(min=0, max=1, help="Also try this share tagged; 0 skips.")] = 0.2,
     method: MethodOption = "refined",
 ) -> Named:
     """Overlap of focused masks with the true ones: with all keywords, one, or a share tagged."""

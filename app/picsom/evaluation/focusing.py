@@ -49,7 +49,7 @@ def focusing(study: Study, *, pictures: int, background_weight: float | None, se
         tables += selection_tables(selected)
     conditions: dict[str, Cell] = {
         "keywords": len(rankings),
-        "λ": "balanced" if background_weight is None else background_weight,
+        "λ": "from the sets' sizes" if background_weight is None else background_weight,
     }
     return Report(
         "Focusing, with and without propagation",

@@ -42,8 +42,9 @@ def masks(study: Study, *, pictures: int, tagged: float, method: Method) -> Repo
     found = {
         "all keywords": {case: fully[case] for case in alone},
         "one keyword alone": alone,
-        f"{tagged:.0%} tagged": partly,
     }
+    if share:
+        found[f"{tagged:.0%} tagged"] = partly
     rows: list[list[Cell]] = []
     for label, overlaps in found.items():
         changes = {case: overlap - fully[case] for case, overlap in overlaps.items()}
