@@ -147,6 +147,15 @@ def test_check_rebuilds_damaged_derived_files(small, pattern, damage):
         assert library.check().repaired == []
 
 
+def test_check_tells_of_a_damaged_catalogue(small):
+    small.close()
+    with (small.settings.library / "catalogue.sqlite").open("r+b") as file:
+        file.seek(-4096, os.SEEK_END)
+        file.write(b"\xff" * 4096)
+    with Library(small.settings.library) as library, pytest.raises(StorageError, match="Restore a backup"):
+        library.check()
+
+
 def test_derived_data_of_a_newer_version_is_refused_and_left_alone(small):
     manifest = small.settings.library / "derived" / "manifest.json"
     manifest.write_text(newer := json.dumps({"format": 99}))

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from picsom.errors import ConflictError, InputError, StorageError
 from picsom.storage.catalogue import CHUNK, Catalogue
-from picsom.storage.tables import facts, files, folders, images, keywords, metadata
+from picsom.storage.tables import contents, facts, files, folders, images, keywords, metadata
 
 
 def _copy_tables(source: Connection, target: Connection, tables: Iterable[Table]) -> None:
@@ -36,7 +36,7 @@ def _copy(source: Connection, target: Connection) -> None:
 def copy_pictures(catalogue: Catalogue, empty: Catalogue) -> None:
     """Copy what is known of the files, and nothing that the user has said about them."""
     with catalogue.frozen() as source, empty.writing() as target:
-        _copy_tables(source, target, (facts, folders, images, files))
+        _copy_tables(source, target, (facts, folders, images, contents, files))
 
 
 def write(catalogue: Catalogue, file: Path) -> None:
