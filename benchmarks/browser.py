@@ -26,8 +26,8 @@ from starlette.types import Receive, Scope, Send
 
 from scale import Server, serving
 
-QUERIES, ROUNDS = 6, 4
-PAUSES_MS = {"PicSOM, submitted 0.5 s after the last mark": 500, "PicSOM, submitted with the last mark": 0}
+QUERIES, ROUNDS = 5, 4
+PAUSES_MS = {"PicSOM, submitted 0.5 s after the last mark": 500, "PicSOM, marked and submitted at once": 0}
 LOOKING_MS = 500
 
 PAINTED = """async (pictures) => {

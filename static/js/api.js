@@ -37,18 +37,31 @@ async function call(address, options) {
 export const getQuietly = (path, parameters) => call(url(path, parameters));
 export const get = (path, parameters) => showingWait(getQuietly(path, parameters));
 
+const MOST_JOINED = 2000;
 let lastWrite = Promise.resolve();
+let waiting = null;
 let unsent = 0;
 
 /** Writes go out one at a time, so that the server sees them in the order they were made. */
 export function send(method, path, body) {
-  const options = body instanceof FormData || body === undefined
-    ? { method, body }
-    : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   unsent += 1;
-  const write = lastWrite.then(() => showingWait(call(url(path), options))).finally(() => (unsent -= 1));
+  const write = lastWrite.then(() => {
+    if (waiting?.write === write) waiting = null;
+    const options = body instanceof FormData || body === undefined
+      ? { method, body }
+      : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+    return showingWait(call(url(path), options));
+  }).finally(() => (unsent -= 1));
   lastWrite = write.catch(() => {});
+  waiting = { path, body, write };
   return write;
+}
+
+/** Post a list under a name. It joins the latest write, if that is of the same kind and has not left yet. */
+export function postList(path, name, items) {
+  if (waiting?.path !== path || waiting.body[name].length + items.length > MOST_JOINED) return post(path, { [name]: items });
+  waiting.body[name].push(...items);
+  return waiting.write;
 }
 
 export const post = (path, body) => send("POST", path, body);

@@ -16,5 +16,5 @@ export function whyNotReady({ progress, error, problems }) {
     return ["Getting your pictures ready", progressText(progress), bar, "The first ones appear here long before the end."];
   }
   if (problems) return ["No picture could be read", element("a", { href: "problems" }, "See the reason for each file")];
-  return ["No pictures yet", "Point PicSOM at a folder: ", element("code", {}, "picsom index FOLDER"), ". This page fills by itself."];
+  return ["No pictures yet", "Point PicSOM at a folder: ", element("code", {}, "picsom index FOLDER"), ", with the same ", element("code", {}, "--library"), " if you gave one. This page fills by itself."];
 }

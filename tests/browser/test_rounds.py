@@ -30,6 +30,19 @@ def test_every_way_of_marking_is_stored_and_can_be_undone(page, library, query):
     assert standing(library, query, True) == standing(library, query, False) == set()
 
 
+def test_quick_marks_travel_together_and_keep_their_order(page, library, query):
+    page.goto(f"query?id={query}")
+    shown, sent = tiles(page), []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    page.eval_on_selector_all(".tile", "tiles => [0, 1, 2, 3].forEach((place) => tiles[place].click())")
+    expect(marked(page)).to_have_count(4)
+    page.evaluate("[0, 1].forEach(() => document.getElementById('mark-all').click())")
+    tile(page, shown[7]).click()
+    stored(page)
+    assert standing(library, query, True) == {shown[7]}
+    assert len(sent) < 7
+
+
 def test_unmarked_pictures_count_as_the_page_says(page, library, query):
     page.goto(f"query?id={query}")
     first = tiles(page)

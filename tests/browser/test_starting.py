@@ -73,6 +73,17 @@ def test_selected_pictures_start_a_query_that_stays_narrowed(page, library, star
     expect(page.locator("#conditions li")).to_have_count(1)
 
 
+def test_view_that_is_narrowed_to_nothing_says_so_and_keeps_its_conditions(page):
+    page.goto("./")
+    page.click("#narrow")
+    page.get_by_label("Taken from").fill("1999-12-31")
+    page.locator("#narrowing .primary").click()
+    expect(page.locator("#empty h2")).to_have_text("No picture meets these conditions")
+    page.reload()
+    page.get_by_role("button", name="Drop the condition “from 31 Dec 1999”").click()
+    expect(page.locator("h1")).to_have_text("120 pictures")
+
+
 def test_place_on_the_map_starts_a_query(page, library, started):
     page.set_viewport_size({"width": 1000, "height": 600})  # too low for the second level
     page.goto("map?keyword=red")

@@ -106,7 +106,12 @@ export class Mosaic {
     for (const cell of this.#visibleCells(level, size)) this.#drawCell(context, cell, size);
 
     const heat = this.heat && this.#fetched(`${level}/heat`, this.heat, (rows) => paintHeat(new OffscreenCanvas(1, 1), rows));
-    if (heat) context.drawImage(heat, x, y, width, width);
+    if (heat) {
+      context.drawImage(heat, x, y, width, width);
+      // Empty places would be the brightest on a light page.
+      Object.assign(context, { globalCompositeOperation: "destination-over", fillStyle: "#131417" }).fillRect(x, y, width, width);
+      context.globalCompositeOperation = "source-over";
+    }
     if (place) {
       const side = width / this.#map.sides[place.level];
       for (const [lineWidth, strokeStyle] of [[7, "#fff"], [4, getComputedStyle(canvas).color]]) {

@@ -1,6 +1,6 @@
 // A query's marks. They show at once, and each is stored as it is made.
 
-import { post } from "../api.js";
+import { postList } from "../api.js";
 
 const isPart = (mark) => Boolean(mark.box) || mark.node != null;
 const samePart = (one, other) => String(one.box ?? one.node) === String(other.box ?? other.node);
@@ -59,6 +59,6 @@ export class Marks {
     const marks = [...changes].flatMap(([image, marked]) => [{ image, relevant: null }, ...marked]);
     changes.forEach((marked, image) => this.#byImage.set(image, marked));
     this.revision += 1;
-    return post(`queries/${this.query}/marks`, { marks });
+    return postList(`queries/${this.query}/marks`, "marks", marks);
   }
 }
