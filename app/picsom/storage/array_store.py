@@ -5,7 +5,9 @@ Replacing the manifest is the single atomic step that publishes.
 """
 
 import json
+import mmap
 import os
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +24,8 @@ from picsom.errors import StorageError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+READ_AHEAD_UP_TO = 2**29
+"""Reading ahead soon has a smaller file in the cache. In a larger one, it makes each row cost a hundred."""
 
 
 class DamagedError(StorageError):
@@ -101,16 +105,20 @@ class ArrayStore:
         entry = self.manifest.files.get(name)
         return entry.rows if entry else 0
 
-    def read(self, name: str) -> NDArray[Any]:
-        """Memory-mapped, read-only."""
+    def read(self, name: str, *, scattered: bool = False) -> NDArray[Any]:
+        """Memory-mapped, read-only. ``scattered`` says that single rows will be read from all over it."""
         entry = self.manifest.files[name]
         shape = (entry.rows, *entry.shape)
         if not entry.size:
             return np.empty(shape, entry.dtype)
         try:
-            return np.asarray(np.memmap(self.path(name), entry.dtype, "r", shape=shape))
+            with self.path(name).open("rb") as file:
+                mapped = mmap.mmap(file.fileno(), entry.size, access=mmap.ACCESS_READ)
         except (FileNotFoundError, ValueError) as error:
             raise DamagedError(f"{name} is missing or cut short") from error
+        if scattered and entry.size > READ_AHEAD_UP_TO and sys.platform != "win32":
+            mapped.madvise(mmap.MADV_RANDOM)
+        return np.frombuffer(mapped, entry.dtype).reshape(shape)
 
     def append(self, name: str, array: NDArray[Any]) -> None:
         entry = self.manifest.files.setdefault(name, Entry(dtype=array.dtype.str, shape=array.shape[1:]))

@@ -17,6 +17,7 @@ Source = Literal["file", "folder", "sheet", "app"]
 
 HELD = taggings.c.state != "removed"
 KEPT_EDITS = 100
+_OTHER = taggings.alias()
 
 
 class Tagging(NamedTuple):
@@ -62,9 +63,8 @@ def members(db: Connection, keyword: int) -> list[int]:
 
 def members_without(db: Connection, keyword: int, excluded: int, limit: int) -> list[int]:
     """The first images that have one keyword and not another."""
-    other = taggings.alias()
     both = exists().where(
-        other.c.keyword == excluded, other.c.image == taggings.c.image, other.c.state != "removed"
+        _OTHER.c.keyword == excluded, _OTHER.c.image == taggings.c.image, _OTHER.c.state != "removed"
     )
     statement = select(taggings.c.image).where(taggings.c.keyword == keyword, HELD, ~both)
     return list(db.scalars(statement.order_by(taggings.c.image).limit(limit)))

@@ -20,6 +20,7 @@ from picsom.segmentation import Segmentation
 from picsom.storage.array_store import ArrayStore
 
 Columns = dict[str, NDArray[Any]]
+BLOBS = ("pictures/thumbnails", "pictures/labels")
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ class Pictures:
 
     def __init__(self, store: ArrayStore) -> None:
         names = [name for name in store.manifest.files if name.startswith("pictures/")]
-        self.columns = {PurePosixPath(name).stem: store.read(name) for name in names}
+        self.columns = {PurePosixPath(name).stem: store.read(name, scattered=name in BLOBS) for name in names}
         self._shed_rows = dict(store.manifest.shed_rows)
         self.numbers: Ints = self.columns.get("numbers", np.zeros(0, np.uint32))
         """Each row's image, by its number in the catalogue."""

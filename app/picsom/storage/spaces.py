@@ -88,7 +88,7 @@ def relist_if_due(store: ArrayStore, key: SpaceKey, pictures: Pictures, som: Tre
 def _space(store: ArrayStore, key: SpaceKey, pictures: Pictures) -> Space:
     entry = store.manifest.spaces[str(key)]
     reduction, som = fitted(store, key)
-    reduced, units = codes(store, key), store.read(f"{entry.folder}/units")
+    reduced, units = store.read(f"{entry.folder}/codes", scattered=True), store.read(f"{entry.folder}/units")
     listings = [Listing(store.read(f"{entry.listing}/starts"), store.read(f"{entry.listing}/objects"))]
     if entry.listed_rows < len(pictures):
         listings.append(_listing(pictures, units, som, entry.listed_rows))
