@@ -10,11 +10,13 @@ from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.reduction import Recipe
 
 SKY, PLANE, TREE, GRASS, COW, CLUTTER = range(6)
+JET = 99
 SCENES = {
     "flight": [SKY, SKY, SKY, PLANE, SKY, SKY],
     "wood": [SKY, TREE, TREE, TREE, GRASS, GRASS],
     "pasture": [GRASS, GRASS, COW, COW, GRASS, GRASS],
     "stable": [CLUTTER, CLUTTER, COW, CLUTTER, CLUTTER, CLUTTER],
+    "skyline": [SKY, SKY, CLUTTER, CLUTTER, CLUTTER, SKY],
     "street": [CLUTTER] * 6,
 }
 STRIPES = 6
@@ -68,6 +70,14 @@ def test_sky_is_not_called_aeroplane_as_it_is_by_the_paper(album):
     is_sky = album.things[flights] == SKY
     assert paper(album.index, flights).leaves[is_sky].mean() > 0.3
     assert not album.fit(PLANE)(album.index, flights).leaves[is_sky].any()
+
+
+@pytest.mark.parametrize("thing", [PLANE, JET])
+def test_keyword_keeps_the_thing_that_a_synonym_names_too(thing):
+    album = Album(flight=40, skyline=40, street=40)
+    for row in album.showing(PLANE).tolist():
+        album.keywords[row] = [PLANE] + [JET] * (row % 8 > 0) + [SKY] * (row % 5 == 1)
+    assert album.overlap(album.fit(thing), PLANE) > 0.95
 
 
 def test_only_keyword_of_a_library_is_focused():

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from picsom.relevance.focusing.hierarchy import node_sums
 from picsom.relevance.focusing.paper import PaperFocuser
 from picsom.relevance.focusing.parts import Parts, border_contact
 from picsom.relevance.focusing.shaping import Mosaic
+from picsom.relevance.focusing.synonyms import synonyms
 from picsom.relevance.index import Index, SpaceKey
 
 MOST_SLOTS = 16
@@ -56,19 +57,18 @@ class RefinedFocuser:
         anywhere = Counter(chain.from_iterable(keywords))
         commonest = (keyword for counts in (beside, anywhere) for keyword, _ in counts.most_common())
         modelled = list(dict.fromkeys([subject.keyword, *commonest]))[:MOST_MODELS]
-        places = {keyword: place for place, keyword in enumerate(modelled)}
-        slots = _slots(keywords, places)
-        is_tagged = (slots < len(places)).any(1)
-        tagged = rows[is_tagged]
-        models = fit_models(
-            Parts.stored(index, tagged),
-            slots[is_tagged],
-            len(places),
-            border_contact(index, tagged),
-            subject.verdicts_on(index, tagged),
-            Parts.stored(index, rows[~is_tagged]),
-        )
-        return cls(subject, places, models)
+        is_tagged = (_slots(keywords, _places(modelled)) < len(modelled)).any(1)
+        tagged, listed = rows[is_tagged], list(compress(keywords, is_tagged))
+        parts, untagged = Parts.stored(index, tagged), Parts.stored(index, rows[~is_tagged])
+        contact, verdicts = border_contact(index, tagged), subject.verdicts_on(index, tagged)
+
+        slots = _slots(listed, _places(modelled))
+        models = fit_models(parts, slots, len(modelled), contact, verdicts, untagged)
+        if len(same := synonyms(models, parts, slots)):
+            modelled = np.delete(modelled, same).tolist()
+            slots = _slots(listed, _places(modelled))
+            models = fit_models(parts, slots, len(modelled), contact, verdicts, untagged)
+        return cls(subject, _places(modelled), models)
 
     def __call__(self, index: Index, rows: Ints) -> Focus:
         verdicts = self.subject.verdicts_on(index, rows)
@@ -116,6 +116,10 @@ def _overruled(chances: Floats, verdicts: Floats) -> Floats:
 def _winners(chances: Floats, best: Floats) -> Bools:
     """What the keyword wins; where it wins nothing, what it comes nearest to winning."""
     return chances > np.minimum(0.5, 0.8 * best)
+
+
+def _places(keywords: Sequence[int]) -> dict[int, int]:
+    return {keyword: place for place, keyword in enumerate(keywords)}
 
 
 def _slots(keywords: Keywords, places: Mapping[int, int]) -> Ints:

@@ -1,0 +1,31 @@
+"""Notice when competition has driven a keyword off the thing that it shares with another.
+
+Where "jet" takes the aircraft, "plane" is left with the sky. The sign is that the keyword ends on
+scenery which a broader keyword names already. The rivals on most of its pictures are then synonyms.
+"""
+
+import numpy as np
+
+from picsom.arrays import Ints
+from picsom.relevance.focusing.fitting import Models
+from picsom.relevance.focusing.parts import Parts
+
+LEAST_SCENERY = 0.4
+LEAST_CORRELATION = 0.5
+LEAST_PICTURES_APART = 32
+
+
+def synonyms(models: Models, parts: Parts, slots: Ints) -> Ints:
+    """The keywords that should not compete with keyword 0, given the pictures that it was fitted to."""
+    if models.scenery[0] < LEAST_SCENERY:
+        return np.zeros(0, np.intp)
+    own = slots[:, 0] == 0
+    together, apart = (
+        np.bincount(slots[side].ravel(), minlength=len(models.scenery)) for side in (own, ~own)
+    )
+    scores = parts.vectors[own][parts.areas[own] > 0] @ models.directions.T
+    scores -= scores.mean(0)
+    scores /= np.linalg.norm(scores, axis=0).clip(1e-9)
+    broader = (scores[:, 0] @ scores >= LEAST_CORRELATION) & (apart >= LEAST_PICTURES_APART)
+    usual = (2 * together >= together[0]) & ~broader & broader.any()
+    return np.flatnonzero(usual[1:-1]) + 1
