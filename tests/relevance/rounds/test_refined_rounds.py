@@ -164,7 +164,7 @@ def test_saying_only_yes_does_not_make_everything_likely(painted):
 
 def test_the_doubtful_order_reaches_past_more_sure_pictures_than_there_are_candidates():
     painted = paint_index(1500)
-    wanted = painted.things < 5
+    wanted = painted.things < 8
     evidence = marks(np.flatnonzero(wanted)[:100], np.flatnonzero(~wanted)[:100])
     doubtful = rank(painted.index, evidence, painted.request(evidence, order="doubtful"))
     everything = rank(painted.index, evidence, painted.request(evidence, count=1500))

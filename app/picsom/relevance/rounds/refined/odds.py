@@ -15,12 +15,14 @@ from picsom.relevance.evidence import Remaining
 from picsom.relevance.rounds.refined.learner import Learner
 
 # The columns are the circumstances: one, cohesion, ignorance and floor.
-CURVE = np.array([[-2.94, -4.63, -1.04, -8.32], [13.77, -1.39, 4.70, -9.00]])
+CURVE = np.array([[-3.05, -4.82, -0.99, -7.90], [14.48, -1.59, 4.07, -10.86]])
 """The intercept and the slope of the log odds."""
-DECILES = np.array([[1.58, -2.22, -1.07, 0], [1.28, -1.26, -0.65, 0], [1.14, -0.59, -0.12, 0]])
+DECILES = np.array([[1.38, -2.13, -1.03, -0.18], [0.51, -0.63, -0.08, 1.74], [0.9, -0.3, 0, 0]])
 """The logarithm of the matches left over the sum of the probabilities: first, fifth and ninth decile."""
-DOUBT_OF_LONG_SHOTS = np.array([1.01, 0.46, 0.12])
+DOUBT_OF_LONG_SHOTS = np.array([0.87, 0.24, 0])
 """How fast each decile falls when that sum is made of small probabilities, which no mark has tested."""
+PER_SURPRISE = np.array([0, 0.81, 4])
+"""Where matches have turned up that the other marks did not foretell, more of their kind lie unforetold."""
 DRY_PAGE, DRY_BELOW = 20, 0.5
 """A search is dry when a page of the best that is left is expected to hold fewer matches than this."""
 
@@ -28,14 +30,20 @@ DRY_PAGE, DRY_BELOW = 20, 0.5
 @dataclass(frozen=True)
 class Odds:
     circumstances: Floats
+    surprises: float
 
     @classmethod
     def of(cls, learner: Learner) -> "Odds":
         labels = learner.lesson.labels
-        cohesion = learner.held_out[labels].sum() / (labels.sum() + 1)
+        foretold = learner.held_out[labels]
+        cohesion = foretold.sum() / (len(foretold) + 1)
         ignorance = max(len(labels), 1) ** -0.5
         floor = np.median(learner.scores_of(learner.lesson.background))
-        return cls(np.array([1, cohesion, ignorance, floor]).clip(0, 1))
+        if not labels.all():
+            # Where most of the library matches, only the marks show what an unrelated picture scores.
+            floor = min(floor, learner.held_out[~labels].mean())
+        surprises = float(np.sum((1 - foretold[1:]).clip(0) ** 4))
+        return cls(np.array([1, cohesion, ignorance, floor]).clip(0, 1), surprises)
 
     def probabilities(self, scores: Floats) -> Floats:
         intercept, slope = CURVE @ self.circumstances
@@ -45,7 +53,8 @@ class Odds:
         """From the scores of some of the images that are left, and how many of them each stands for."""
         chances = self.probabilities(scores)
         total = float(weights @ chances)
-        sureness = weights @ chances**2 / max(total, 1e-12)
-        deciles = np.sort(total * np.exp(DECILES @ self.circumstances) * sureness**DOUBT_OF_LONG_SHOTS)
+        sureness = float(weights @ chances**2) / total if total else 1
+        deciles = total * np.exp(DECILES @ self.circumstances) * sureness**DOUBT_OF_LONG_SHOTS
+        deciles = np.sort(deciles + PER_SURPRISE * self.surprises)
         low, expected, high = np.rint(deciles.clip(max=weights.sum())).astype(int).tolist()
         return Remaining(expected, low, high, bool(np.sort(chances)[-DRY_PAGE:].sum() < DRY_BELOW))
