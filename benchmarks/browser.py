@@ -4,7 +4,8 @@
 
 The library needs keywords: a picture is marked if it has the query's. The queries are deleted afterwards.
 The static page holds the same thumbnails and nothing else, and uvicorn sends it from memory over open
-connections. Both clocks stop after the first frame that is drawn with every thumbnail decoded.
+connections. The open static page is a harder peer: it only swaps its thumbnails, with no navigation.
+Every clock stops after the first frame that is drawn with every thumbnail decoded.
 """
 
 import argparse
@@ -19,16 +20,17 @@ from threading import Thread
 
 import numpy as np
 import uvicorn
-from machine import cpu_name
 from playwright.sync_api import Browser, sync_playwright
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from machine import cpu_name
 from scale import Server, serving
 
 QUERIES, ROUNDS = 5, 4
 PAUSES_MS = {"PicSOM, submitted 0.5 s after the last mark": 500, "PicSOM, marked and submitted at once": 0}
 LOOKING_MS = 500
+PEERS = ("static page", "open static page")
 
 PAINTED = """async (pictures) => {
   await Promise.all([...pictures].map((picture) => picture.decode()));
@@ -45,6 +47,11 @@ ROUND = f"""async ([wanted, pause]) => {{
   document.getElementById("next-round").click();
   await shown;
   return (await ({PAINTED})(sheet.querySelectorAll(".tile > :first-child"))) - began;
+}}"""
+REPLACE = f"""async (tags) => {{
+  const began = performance.now();
+  document.body.innerHTML = tags;
+  return (await ({PAINTED})(document.images)) - began;
 }}"""
 SHOWN = "tiles => tiles.map((tile) => tile.dataset.image)"
 
@@ -81,18 +88,25 @@ def time_rounds(
     server.http.delete(f"/queries/{query}")
 
 
-def time_static_pages(browser: Browser, server: Server, rounds: list[list[str]]) -> Iterator[float]:
-    """From the start of each page's navigation."""
+def time_static(browser: Browser, server: Server, rounds: list[list[str]]) -> Iterator[tuple[float, float]]:
+    """The time of a page from the start of its navigation, and that of new thumbnails in the open page."""
     files: dict[str, Response] = {}
     names = (f"/{number}" for number in count())
+
+    def publish(content: bytes | str, media_type: str) -> str:
+        files[name := next(names)] = Response(content, media_type=media_type)
+        return name
+
+    def tags(jpegs: list[bytes]) -> str:
+        return "".join(f"<img src={publish(jpeg, 'image/jpeg')} height=160>" for jpeg in jpegs)
+
     with static_site(files) as address, browser.new_page() as page:
         for images in rounds:
-            thumbnails = {next(names): server.http.get(f"/images/{i}/thumbnail").content for i in images}
-            files |= {name: Response(jpeg, media_type="image/jpeg") for name, jpeg in thumbnails.items()}
-            tags = "".join(f"<img src={name} height=160>" for name in thumbnails)
-            files[name := next(names)] = Response(STATIC_PAGE.format(tags, PAINTED), media_type="text/html")
-            page.goto(address + name)
-            yield page.evaluate("painted")
+            jpegs = [server.http.get(f"/images/{image}/thumbnail").content for image in images]
+            page.goto(address + publish(STATIC_PAGE.format(tags(jpegs), PAINTED), "text/html"))
+            whole = page.evaluate("painted")
+            page.wait_for_timeout(LOOKING_MS / 2)
+            yield whole, page.evaluate(REPLACE, tags(jpegs))
 
 
 def main() -> None:
@@ -108,14 +122,18 @@ def main() -> None:
                 taken, rounds = zip(*time_rounds(browser, server, keyword, pause), strict=True)
                 times[name] += taken
             # The first page also opens the connections.
-            times["static page"] += [*time_static_pages(browser, server, [rounds[0], *rounds])][1:]
+            _, *static = time_static(browser, server, [rounds[0], *rounds])
+            for peer, taken in zip(PEERS, zip(*static, strict=True), strict=True):
+                times[peer] += taken
         images = server.get("/status")["images"]
 
     print(f"{images:,} pictures, {len(times['static page'])} rounds of 20, {cpu_name()}\n")
-    print("| | median, ms | 95th percentile, ms | times the static page |\n|---|---|---|---|")
+    print(
+        "| | median, ms | 95th percentile, ms | × static page | × open static page |\n|---|---|---|---|---|"
+    )
     for name, taken in times.items():
-        ratio = np.median(taken) / np.median(times["static page"])
-        print(f"| {name} | {np.median(taken):.0f} | {np.percentile(taken, 95):.0f} | {ratio:.2f} |")
+        ratios = " | ".join(f"{np.median(taken) / np.median(times[peer]):.2f}" for peer in PEERS)
+        print(f"| {name} | {np.median(taken):.0f} | {np.percentile(taken, 95):.0f} | {ratios} |")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 PICSOM = str(Path(sys.executable).with_name("picsom"))
-SOUGHT, FOCUSED = "coffee", "cat"
+SOUGHT, FOCUSED = "cat", "coffee"
 PAGE = {"viewport": {"width": 1280, "height": 720}}
 
 
@@ -37,13 +37,13 @@ def show_round(page: Page) -> None:
     wanted = [image["id"] for image in ask(page, f"images?keywords={SOUGHT}")["items"]]
     page.goto(f"./?image={wanted[0]}")
     page.click("#more-like-this")
-    page.select_option("#unmarked", "skip")
     for number in (1, 2):
         expect(page.locator("[value=round] .count")).to_have_text(str(number))
         for tile in page.locator(".tile").all()[: None if number == 1 else 9]:
             if tile.get_attribute("data-image") in wanted:
                 tile.click()
         if number == 1:
+            page.select_option("#unmarked", "skip")
             page.click("#next-round")
     page.mouse.move(0, 0)
 

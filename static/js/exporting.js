@@ -12,10 +12,11 @@ export async function exportSelection(title, chosen, keywords = chosen.any_of) {
   $("export-hint").hidden = hasKeyword;
   const format = (await ask($("export"), title))?.get("format");
   if (!format) return;
-  const selection = $("export").querySelector(".needs-keyword :checked") ? { ...chosen, any_of: keywords } : chosen;
+  const hasMasks = $("export").querySelector(".needs-keyword :checked");
+  const selection = hasMasks ? { ...chosen, any_of: keywords } : chosen;
   await written();
   // A refused download would be saved as a file of its own, with nothing said.
   const { name } = await get(`exports/${format}/name`, selection);
   element("a", { href: url(`exports/${format}`, selection), download: name }).click();
-  toast(`Downloading ${name}.`);
+  toast(`Downloading ${name}.${hasMasks ? " Each mask is traced as it goes, which takes a while." : ""}`);
 }

@@ -55,7 +55,8 @@ function judging(nodesOf) {
 
 const storedMask = (item) => url(`images/${item.image}/mask`, { nodes: litNodes(item) });
 /** The viewer's mask follows the picture's edges, which is too slow for a grid. Its address changes with the verdicts. */
-const shapedMask = (item) => `${url("focus/mask", { ...subject(), image: item.image })}#${JSON.stringify(item.verdicts)}`;
+const shapedMask = (item) =>
+  url("focus/mask", { ...subject(), image: item.image, after: item.verdicts.map(({ node, accepted }) => `${node}${accepted ? "y" : "n"}`).join("") });
 
 const VIEWS = {
   pictures: {

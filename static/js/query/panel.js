@@ -24,22 +24,23 @@ export function drawExamples({ examples, options }) {
   if (!$("examples").children.length) $("examples").append(element("li", { class: "quiet" }, "Mark whatever comes closest."));
 }
 
-function outlook(remaining, dry) {
+function outlook(remaining, dry, when) {
   if (!remaining) return ["", ""];
   const { expected, low, high } = remaining;
   const range = low === high ? "" : `Probably between ${roughly(low)} and ${roughly(high)}${dry ? " are left" : ""}.`;
   if (dry) return ["The search has run dry", range];
-  return [expected ? `About ${roughly(expected)} more` : "Few more, if any", range];
+  return [expected ? `About ${roughly(expected)} more${when}` : `Few more${when || ", if any"}`, range];
 }
 
 /** Once something has been found in the round on show, the estimate is that of the next round's preview. */
 export function drawProgress(query, found, foundHere, preview) {
-  const { remaining } = foundHere && preview?.number === query.current.number + 1 ? preview : query.current;
+  const ahead = foundHere && preview?.number === query.current.number + 1;
+  const { remaining } = ahead ? preview : query.current;
   const dry = Boolean(remaining?.dry) && !foundHere;
   const counts = [...query.found_per_round.slice(0, query.current.number - 1), foundHere];
   const first = Math.max(0, counts.length - MOST_BARS);
   $("found").textContent = number(found);
-  [$("outlook").textContent, $("range").textContent] = outlook(remaining, dry);
+  [$("outlook").textContent, $("range").textContent] = outlook(remaining, dry, ahead ? " after this round" : "");
   $("save")?.classList.toggle("primary", dry || query.current.kind === "accepted");
   $("doubtful").disabled = $("show-likely").disabled = query.options.method !== "refined" || !(found || query.current.remaining);
   $("chart").ariaLabel = `Found in each round: ${counts.join(", ")}`;
