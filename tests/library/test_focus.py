@@ -137,6 +137,7 @@ def test_keyword_without_images_lists_nothing_and_has_no_mask(library):
         library.focus.mask("red", image)
 
 
+@pytest.mark.databases
 def test_verdict_is_kept_obeyed_and_taken_back(library):
     first = library.focus.ranked("red").items[0]
     node = first.segments[0].node
@@ -147,6 +148,20 @@ def test_verdict_is_kept_obeyed_and_taken_back(library):
     assert overlap(library.focus.region("red", first.image), segment) == 0
     library.focus.judge("red", first.image, node, accepted=None)
     assert library.focus.of("red", first.image).leaves == first.leaves
+
+
+def test_verdict_outlives_a_new_segmentation(tmp_path):
+    photos = paint_folder(tmp_path / "photos", each=1)
+    with Library(tmp_path / "library", workers=0) as library:
+        library.index(photos, profile="minimal", keywords=tmp_path / "keywords.csv")
+        first = library.focus.ranked("red").items[0]
+        library.focus.judge("red", first.image, first.segments[0].node, accepted=False)
+        library.index(profile="classic")
+        (verdict,) = library.focus.of("red", first.image).verdicts
+        segment = library.images.segmentation(first.image).mask(verdict.node)
+        assert overlap(segment, thing_in(library, first.image)) > 0.7
+        library.focus.judge("red", first.image, verdict.node, accepted=None)
+        assert library.focus.of("red", first.image).verdicts == []
 
 
 def test_verdicts_decide_what_a_keyword_names_in_other_pictures(library):

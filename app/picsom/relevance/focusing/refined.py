@@ -57,7 +57,8 @@ class RefinedFocuser:
         anywhere = Counter(chain.from_iterable(keywords))
         commonest = (keyword for counts in (beside, anywhere) for keyword, _ in counts.most_common())
         modelled = list(dict.fromkeys([subject.keyword, *commonest]))[:MOST_MODELS]
-        is_tagged = (_slots(keywords, _places(modelled)) < len(modelled)).any(1)
+        known = set(modelled)
+        is_tagged = np.array([not known.isdisjoint(ids) for ids in keywords])
         tagged, listed = rows[is_tagged], list(compress(keywords, is_tagged))
         parts, untagged = Parts.stored(index, tagged), Parts.stored(index, rows[~is_tagged])
         contact, verdicts = border_contact(index, tagged), subject.verdicts_on(index, tagged)
