@@ -12,7 +12,7 @@ from picsom.library.marks import Entry
 from picsom.library.query_types import QueryOptions, Result, Round
 from picsom.library.view import View
 from picsom.limits import MAX_MARKS, MAX_PAGE_SIZE
-from picsom.relevance.evidence import Objects, Request
+from picsom.relevance.evidence import WORDS, Objects, Request
 from picsom.relevance.index import Index
 from picsom.relevance.rounds import METHODS
 from picsom.storage import images
@@ -61,6 +61,13 @@ def answer(archive: Archive, witness: Witness, view: View, question: Question) -
     options = question.options
     index = _with_descriptors(view.ready_index, options.descriptors)
     evidence, settled = witness.evidence(view, question.marks, options)
+    spaces = index.spaces_of(options.objects)
+    if not spaces:
+        raise InputError(f"The chosen descriptors do not describe {options.objects}.")
+    if options.words and WORDS not in spaces:
+        raise InputError(
+            f"Words need whole images and the {WORDS.descriptor} descriptor: do not leave them out."
+        )
     with archive.catalogue.reading() as db:
         allowed = view.allowed(db, options.filter).copy()
     allowed[settled] = False

@@ -74,6 +74,13 @@ def test_a_region_finds_what_is_in_it_rather_than_its_pictures_subject(rank, pai
     assert (painted.contents[ranking.rows] == painted.contents[12, clutter]).any(1).mean() >= 0.9
 
 
+def test_without_segments_a_box_counts_as_a_picture_of_its_own(rank, painted):
+    cover = np.ones(painted.index.leaf_counts[0], np.float32)
+    evidence = marks(regions=[Region(True, painted.probe(0), cover, crop=painted.probe(1))])
+    ranking = rank(painted.index, evidence, painted.request(objects="images"))
+    assert np.mean(painted.things[ranking.rows] == 1) >= 0.6
+
+
 def test_words_alone_find_their_thing(rank, painted):
     evidence = marks(words=painted.prototypes[3] / np.linalg.norm(painted.prototypes[3]))
     ranking = rank(painted.index, evidence, painted.request())

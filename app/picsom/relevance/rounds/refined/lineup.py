@@ -34,8 +34,10 @@ class Lineup:
         return cls(vectors, np.where(is_leaf, index.areas[rows, : index.leaves], 0).astype(np.float32))
 
     @classmethod
-    def of_region(cls, index: Index, keys: Iterable[SpaceKey], region: Region) -> "Lineup":
+    def of_region(cls, index: Index, keys: Sequence[SpaceKey], region: Region) -> "Lineup":
         """A part of a picture has as its first leaf the part as a whole, then the leaves that lie in it."""
+        if region.crop and all(key.kind == "images" for key in keys):
+            region = Region(region.relevant, region.crop)
         areas, mix = region.picture.areas, np.eye(len(region.picture.areas), dtype=np.float32)
         if region.cover is not None:
             pooled = region.cover**2 * np.sqrt(areas) + 1e-12
