@@ -81,6 +81,15 @@ def test_without_segments_a_box_counts_as_a_picture_of_its_own(rank, painted):
     assert np.mean(painted.things[ranking.rows] == 1) >= 0.6
 
 
+def test_an_upload_far_outside_the_librarys_range_gives_finite_scores(rank, painted):
+    probes = [painted.probe(row) for row in range(8)]
+    far = [
+        replace(one, vectors={key: 1e6 * vectors for key, vectors in one.vectors.items()}) for one in probes
+    ]
+    ranking = rank(painted.index, marks(regions=[Region(True, one) for one in far]), painted.request())
+    assert np.isfinite(ranking.scores).all()
+
+
 def test_words_alone_find_their_thing(rank, painted):
     evidence = marks(words=painted.prototypes[3] / np.linalg.norm(painted.prototypes[3]))
     ranking = rank(painted.index, evidence, painted.request())

@@ -34,6 +34,8 @@ def closeness(first: Floats, second: Floats) -> Floats:
 
 
 def _gaussian(closeness: Floats, sharpness: float) -> Floats:
+    # Rounding can leave a very long vector far closer to itself than zero.
+    np.minimum(closeness, 0, out=closeness)
     closeness *= sharpness
     return np.exp(closeness, out=closeness)
 
