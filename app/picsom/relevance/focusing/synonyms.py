@@ -1,7 +1,7 @@
 """Notice when competition has driven a keyword off the thing that it shares with another.
 
 Where "jet" takes the aircraft, "plane" is left with the sky. The sign is that the keyword ends on
-scenery which a broader keyword names already. The rivals on most of its pictures are then synonyms.
+scenery which a broader keyword names already. Things on most of its pictures are then synonyms.
 """
 
 import numpy as np
@@ -11,7 +11,8 @@ from picsom.relevance.focusing.fitting import Models
 from picsom.relevance.focusing.parts import Parts
 
 LEAST_SCENERY = 0.4
-LEAST_CORRELATION = 0.5
+MOST_SCENERY_OF_A_THING = 0.2
+LEAST_CORRELATION = 0.25
 LEAST_PICTURES_APART = 32
 
 
@@ -27,5 +28,5 @@ def synonyms(models: Models, parts: Parts, slots: Ints) -> Ints:
     scores -= scores.mean(0)
     scores /= np.linalg.norm(scores, axis=0).clip(1e-9)
     broader = (scores[:, 0] @ scores >= LEAST_CORRELATION) & (apart >= LEAST_PICTURES_APART)
-    usual = (2 * together >= together[0]) & ~broader & broader.any()
-    return np.flatnonzero(usual[1:-1]) + 1
+    usual_things = (2 * together >= together[0]) & (models.scenery < MOST_SCENERY_OF_A_THING)
+    return np.flatnonzero((usual_things & ~broader & broader.any())[:-1])
