@@ -212,7 +212,7 @@ def engines(source: Path, count: int, scratch: Path) -> None:
             loaded = models.load(name, models.Runtime(engine=engine))
             loaded.embed(pictures[0])
             began = time.thread_time()
-            embeddings = loaded.embed_many(pictures, patches=256)
+            embeddings = loaded.embed_many(pictures, PROFILES["standard"].patches)
             cost = 1000 * (time.thread_time() - began) / len(pictures)
             exact = exact or embeddings
             image, tokens = np.mean(

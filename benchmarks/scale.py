@@ -4,7 +4,8 @@
 
 The libraries need keywords; benchmarks/synthetic.py makes large ones. Each gains a few pictures, which
 are then forgotten, and queries, which are deleted. Times are medians in milliseconds, of requests that
-all differ, with the files in the page cache. Memory is read from /proc, so this needs Linux.
+all differ. Read each library's files once before, so that they are in the page cache.
+Memory is read from /proc, so this needs Linux.
 """
 
 import argparse
@@ -31,8 +32,8 @@ ADDED = 4
 
 
 class Server:
-    def __init__(self, process: subprocess.Popen[str], http: httpx.Client) -> None:
-        self._process, self.http = process, http
+    def __init__(self, http: httpx.Client, process: int | str = "self") -> None:
+        self.http, self._process = http, process
 
     def get(self, path: str, **parameters: Any) -> Any:
         return self.http.get(path, params=parameters).raise_for_status().json()
@@ -46,7 +47,7 @@ class Server:
 
     def megabytes(self) -> float:
         """Its own memory. Mapped files are in the page cache, which the system takes back when it must."""
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        status = Path(f"/proc/{self._process}/status").read_text()
         return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) / 1000
 
 
@@ -57,7 +58,7 @@ def serving(library: Path, *arguments: object) -> Iterator[Server]:
         try:
             url = next(found[0] for line in process.stdout or () if (found := re.search(r"http://\S+", line)))
             with httpx.Client(base_url=f"{url}api/v1", timeout=300, trust_env=False) as http:
-                server = Server(process, http)
+                server = Server(http, process.pid)
                 server.wait_for(lambda status: status["ready"])
                 yield server
         finally:
@@ -145,14 +146,11 @@ def save_picture(path: Path) -> None:
 
 
 def measure(library: Path) -> dict[str, float]:
-    def start() -> None:
-        with serving(library):
-            starts.append(time.perf_counter() - began)
-
-    starts: list[float] = []
+    starts = []
     for _ in range(3):
         began = time.perf_counter()
-        start()
+        with serving(library):
+            starts.append(time.perf_counter() - began)
     figures = {"start-up": 1000 * min(starts)}
     with tempfile.TemporaryDirectory() as scratch:
         save_picture(Path(scratch, "0.jpg"))

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import loky
 
 from picsom.errors import PicsomError
+from picsom.indexing import cluster
 from picsom.settings import Settings
 
 Item = TypeVar("Item")
@@ -65,14 +66,9 @@ class Crew:
         )
 
     def _connect(self, address: str) -> Executor:
-        try:
-            from distributed import Client, KilledWorker
-        except ImportError as error:
-            raise PicsomError("Indexing on a cluster needs Dask: install the `cluster` extra.") from error
-        try:
-            self._client = Client(address, set_as_default=False, timeout=10)
-        except (OSError, ValueError) as error:
-            raise PicsomError(f"No Dask scheduler answers at {address}.") from error
+        self._client = cluster.connect(address)
+        from distributed import KilledWorker
+
         self._deaths = (KilledWorker,)
         self.workers = sum(self._client.nthreads().values())
         return self._client.get_executor(pure=False)

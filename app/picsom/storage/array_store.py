@@ -92,7 +92,7 @@ class ArrayStore:
                     f"{FORMAT}). Upgrade PicSOM to open it. Nothing was changed."
                 )
             fields = json.loads(text)
-            if fields.pop("crc", None) not in (None, _crc(fields)):
+            if fields.pop("crc", None) != _crc(fields):
                 raise DamagedError(f"{MANIFEST} is damaged")
             return cls(folder, Manifest.model_validate(fields))
         except ValidationError as error:

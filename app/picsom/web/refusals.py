@@ -32,6 +32,15 @@ def explain_refusals(app: FastAPI) -> None:
         faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
         return _answer(422, "; ".join(faults[:NAMED_FAULTS]))
 
+    @app.exception_handler(Exception)
+    async def failed(_: Request, error: Exception) -> JSONResponse:
+        # Checksums are read only by `picsom check`, so changed bytes can show up as any error at all.
+        return _answer(
+            500,
+            f"PicSOM failed ({type(error).__name__}); its log has the details. Damaged index files can "
+            "cause this, and `picsom check` rebuilds them. Keywords and marks are safe.",
+        )
+
 
 def _answer(status: int, detail: str) -> JSONResponse:
     # A message may quote input that is not valid Unicode.
