@@ -13,8 +13,8 @@ from pathlib import Path
 import faiss
 import loky
 import numpy as np
-from machine import cpu_name
 
+from machine import cpu_name
 from picsom.arrays import Floats
 from picsom.library.archive import Archive
 from picsom.settings import Settings

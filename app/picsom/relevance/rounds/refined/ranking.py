@@ -13,6 +13,8 @@ from picsom.relevance.rounds.refined.odds import Odds
 
 CANDIDATES = 400
 MOST_DOUBTFUL_CANDIDATES = 5000
+MATCHED_FROM = 0.3
+"""Of the way from a picture's worst leaf to its best. With more, a match is only a piece of the thing."""
 
 
 def rank(index: Index, evidence: Evidence, request: Request) -> Ranking:
@@ -45,6 +47,6 @@ def _matched_nodes(learner: Learner, rows: Ints) -> Ints:
     if not len(rows) or not learner.lesson.labels.any() or all(key.kind == "images" for key in learner.keys):
         return index.roots(rows)
     worth = learner.leaf_worth(rows)
-    bar = (worth.max(1) + worth.mean(1, where=index.is_leaf(rows))) / 2
+    bar = worth.min(1) + MATCHED_FROM * np.ptp(worth, axis=1)
     gains = (worth - bar[:, None]) * np.sqrt(index.areas[rows, : index.leaves])
     return np.where(index.is_node(rows), node_sums(index, rows, gains), -np.inf).argmax(1)
