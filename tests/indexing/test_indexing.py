@@ -134,3 +134,7 @@ def test_words_are_added_without_reading_the_folders_again(empty, folder):
     found = empty.queries.search(options=QueryOptions(words="a yellow circle on green")).results
     assert len(found) == 5
     assert empty.images.get(found[0].image).paths == ["yellow-3.png"]
+    with pytest.raises(InputError, match="Words need whole images"):
+        empty.queries.search(options=QueryOptions(words="a circle", objects="segments"))
+    with pytest.raises(InputError, match="do not describe segments"):
+        empty.queries.search(options=QueryOptions(descriptors=("siglip",), objects="segments"))

@@ -168,3 +168,9 @@ def test_bad_input_names_its_cause_and_stores_nothing(library, example):
     with pytest.raises(InputError, match="both relevant and not"):
         library.queries.next_round(first.query, [Mark(ids(first)[0], True), Mark(ids(first)[0], False)])
     assert library.queries.round(first.query) == first
+
+
+def test_options_that_name_no_descriptor_of_the_library_are_refused(library, example):
+    for descriptors in ((), ("dinov2",)):
+        with pytest.raises(InputError, match="descriptors are rgb, texture"):
+            library.queries.search([example], QueryOptions(descriptors=descriptors))

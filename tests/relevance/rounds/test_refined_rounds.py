@@ -172,3 +172,17 @@ def test_the_doubtful_order_reaches_past_more_sure_pictures_than_there_are_candi
     assert abs(doubtful.probabilities - 0.5) == pytest.approx(
         np.sort(abs(everything.probabilities - 0.5))[:20], abs=0.05
     )
+
+
+def test_the_match_is_the_whole_thing_though_its_pieces_differ_in_likeness():
+    painted = paint_index(600)
+    index, space = painted.index, painted.index.spaces[SEGMENTS]
+    row = np.flatnonzero((index.leaf_counts == 6) & (painted.things == 3) & (painted.slots == 0))[0]
+    leaves = space.vectors(np.array([row]))[0]
+    leaves[1:3] = space.reduction.rescale(leaves[0] + np.float32([[0.5], [0.7]]) * leaves[4:6])
+    space.codes[row] = space.reduction.encode(leaves)
+    others = np.setdiff1d(np.arange(120), [row])
+    evidence = marks(others[painted.things[others] == 3], others[painted.things[others] != 3])
+    ranking = rank(index, evidence, replace(painted.request(), allowed=np.arange(600) == row))
+    first_three_stripes = 7
+    assert ranking.nodes.tolist() == [first_three_stripes]
