@@ -1,5 +1,6 @@
 """What holds on all the pages: accessibility, phone width, a sub-path, and the states without pictures."""
 
+import re
 from dataclasses import replace
 
 from axe_playwright_python.sync_playwright import Axe
@@ -45,6 +46,8 @@ def tour(page, query):
             yield f"{address}, after {key}"
             if page.locator("dialog[open]").count():
                 page.keyboard.press("Escape")
+                # Closing the viewer goes back in the history, which would abort the next navigation.
+                expect(page).not_to_have_url(re.compile("image="))
 
 
 def serious_faults(page, **options):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from picsom.arrays import Floats
+from picsom.relevance.evidence import WORDS
 from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.rounds.refined.aspects import Aspect, Match, Parts, Scene, Subject, Whole
 from picsom.relevance.rounds.refined.lesson import Lesson
@@ -18,6 +19,8 @@ TRUST = {
     Match: (0, 0.75),
 }
 """When the examples are whole pictures, and when they are very small parts of pictures."""
+WORDS_TRUST = 3
+"""SigLIP is the larger network, and knows what things are called: its space counts so many times another."""
 ANCHORS = 64
 CENTRING = 0.5
 """The share of the usual match that is taken off every match."""
@@ -30,6 +33,7 @@ def aspects_for(index: Index, lesson: Lesson) -> tuple[list[Aspect], Floats]:
     kinds = [type(aspect) for aspect in aspects]
     size = lesson.marked.areas[lesson.pointed, 0].mean() if len(lesson.pointed) else 1
     trust = np.array([np.dot(TRUST[kind], [size, 1 - size]) / kinds.count(kind) for kind in kinds])
+    trust[[aspect.key == WORDS for aspect in aspects]] *= WORDS_TRUST
     # Parts tell only when there are several relevant pictures to share them.
     trust[[kind is Parts for kind in kinds]] *= 1 - 0.8 / max(lesson.labels.sum(), 1)
     return aspects, (trust / trust.sum()).astype(np.float32)
