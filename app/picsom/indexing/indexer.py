@@ -133,6 +133,8 @@ class Indexer:
 
     def _scan(self, folder: Row[Any], retry: bool, only: set[str] | None) -> Changes:
         root = Path(from_text(folder.root))
+        if not root.is_dir():
+            return Changes()
         with self._catalogue.reading() as db:
             known = folders.stamps(db, folder.id, only and set(map(to_text, only)))
             again = set(folders.troubled(db, folder.id) if retry else ())
@@ -146,7 +148,7 @@ class Indexer:
                 meter.advance(len(chunk))
                 yield from chunk
 
-        return compare(root, entries(), known, again) if root.is_dir() else Changes()
+        return compare(root, entries(), known, again)
 
     def _run(
         self, work: Callable[..., Sequence[Reading | Failure]], tasks: Sequence[Task], stage: str
