@@ -279,7 +279,7 @@ def rescan(source: Path, count: int, scratch: Path) -> None:
 
 PARTS = {
     "small": (small, 1500),
-    "large": (large, 600),
+    "large": (large, 1500),
     "stages": (stages, 48),
     "engines": (engines, 24),
     "workers": (workers, 400),
