@@ -105,6 +105,7 @@ def paint_demo(folder: Path) -> Path:
 
 def demo_plan(library: Library, profile: str | None, say: Callable[[str], None]) -> Plan:
     """Paint the pictures inside the library's directory. Without the network's weights, do without them."""
+    say("Getting the demo ready. The first time takes about half a minute.")
     if profile is None:
         profile = DEFAULT_PROFILE
         try:
