@@ -6,7 +6,7 @@ from picsom.library.exports import Download, Exported, ExportFormat, Selection
 from picsom.library.focus_types import FEW_IMAGES, Focused, FocusOptions, ScoredSegment, Suggestion, Verdict
 from picsom.library.folders import FolderInfo, Problem, Subfolder
 from picsom.library.images import ImageInfo, Segment
-from picsom.library.keywords import Edit, KeywordInfo, Loaded
+from picsom.library.keywords import Edit, Loaded
 from picsom.library.library import Library, Status
 from picsom.library.listing import Page
 from picsom.library.maps import Cell, MapInfo, Placed, Window
@@ -16,6 +16,7 @@ from picsom.library.upkeep import IndexReport, Plan
 from picsom.relevance.evidence import Box, Objects, Remaining
 from picsom.relevance.focusing import Surfaces
 from picsom.storage.images import Filter, Order
+from picsom.storage.keyword_counts import KeywordInfo
 
 __all__ = [
     "FEW_IMAGES",

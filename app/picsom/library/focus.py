@@ -15,6 +15,7 @@ from picsom.library.focus_fitting import Fit, background_rows, fit, member_rows,
 from picsom.library.focus_suggestions import suggested
 from picsom.library.focus_types import Focused, FocusOptions, ScoredSegment, Suggestion, Verdict
 from picsom.library.focus_verdicts import Verdicts
+from picsom.library.images import EVERYTHING
 from picsom.library.listing import Page, page_of
 from picsom.library.maps import space_key
 from picsom.library.queries import Queries
@@ -25,7 +26,6 @@ from picsom.storage import images, keywords
 from picsom.storage.images import Filter
 
 DEFAULTS = FocusOptions()
-EVERYTHING = Filter()
 MOST_SUGGESTIONS = 200
 SHAPING_PATCHES = 784
 SHAPING_DECODED_SIDE = 512

@@ -10,15 +10,7 @@ from picsom.library.archive import Archive
 from picsom.library.listing import Page, page_of
 from picsom.library.path_matching import PathMatcher
 from picsom.storage import folders, images, keywords
-from picsom.storage.keyword_counts import KeywordCounts
-
-
-@dataclass(frozen=True)
-class KeywordInfo:
-    name: str
-    images: int
-    cover: str
-    """The id of one of its images."""
+from picsom.storage.keyword_counts import KeywordCounts, KeywordInfo
 
 
 @dataclass(frozen=True)
@@ -51,10 +43,7 @@ class Keywords:
         """The commonest first."""
         view = self._archive.view()
         with self._catalogue.reading() as db:
-            every = view.memo.get(
-                ("keywords", keywords.revision(db)),
-                lambda: [KeywordInfo(*counted) for counted in self._counts.current(db)],
-            )
+            every = view.memo.get(("keywords", keywords.revision(db)), lambda: self._counts.current(db))
         return page_of(every, limit, offset)
 
     def add(self, keyword: str, ids: Sequence[str]) -> Edit:

@@ -26,7 +26,6 @@ from picsom.library.keywords import Keywords, Loaded
 from picsom.relevance.evidence import WORDS
 from picsom.storage import folders, images
 from picsom.storage.catalogue import fact, set_fact
-from picsom.storage.images import Filter
 
 
 class BusyError(ConflictError):
@@ -133,7 +132,7 @@ class Upkeep:
             indexer.catch_up_words()
             indexer.train()
         with self._catalogue.reading() as db:
-            total = images.count(db, Filter())
+            total = images.count(db)
         problems, tally = Folders(self._archive).problems().items, indexer.tally
         return IndexReport(total, tally.read, tally.described, tally.gone, offline, problems, damage, loaded)
 
@@ -141,7 +140,7 @@ class Upkeep:
         """Stored only once its networks are at hand, so that a failed download changes nothing."""
         current = self._archive.profile_name()
         with self._catalogue.reading() as db:
-            has_images = images.count(db, Filter()) > 0
+            has_images = images.count(db) > 0
             away = [
                 row.root
                 for row in folders.every(db)

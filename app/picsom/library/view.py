@@ -79,8 +79,10 @@ class View(Snapshot):
             return Page(len(every), every[offset:][:limit].tolist())
 
         def count() -> int:
-            present = self.memo.get("present", lambda: images.count(db, Filter()))
-            return present - len(images.with_any_of(db, narrow.without).difference(images.absent(db)))
+            excluded = images.with_any_of(db, narrow.without)
+            if excluded:
+                excluded.difference_update(images.absent(db))
+            return self.memo.get("present", lambda: images.count(db)) - len(excluded)
 
         total = self.memo.get(("count", _state_of(db, narrow)), count)
         return Page(total, images.matching(db, narrow, order, limit, offset) if offset < total else [])

@@ -62,8 +62,9 @@ def _conditions(db: Connection, narrow: Filter) -> list[ColumnElement[bool]]:
     return conditions
 
 
-def count(db: Connection, narrow: Filter) -> int:
-    return db.execute(select(func.count()).select_from(images).where(*_conditions(db, narrow))).scalar_one()
+def count(db: Connection) -> int:
+    """Of the present images."""
+    return db.execute(select(func.count()).where(PRESENT)).scalar_one()
 
 
 def with_any_of(db: Connection, names: Iterable[str]) -> set[int]:

@@ -1,5 +1,6 @@
 """How many pictures each keyword has. Only the keywords that have changed are counted again."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -30,10 +31,12 @@ _COMPANY = select(func.count()).where(taggings.c.image == _CHOICES.c.number, HEL
 _COVER = select(_CHOICES).order_by(_COMPANY, _CHOICES.c.id).limit(1)
 
 
-class Counted(NamedTuple):
+@dataclass(frozen=True)
+class KeywordInfo:
     name: str
     images: int
     cover: str
+    """The id of one of its images."""
 
 
 class _Known(NamedTuple):
@@ -48,7 +51,7 @@ class KeywordCounts:
     def __init__(self) -> None:
         self._known: dict[int, _Known] = {}
 
-    def current(self, db: Connection) -> list[Counted]:
+    def current(self, db: Connection) -> list[KeywordInfo]:
         """The keywords in use, the commonest first."""
         no_covers, away = {None, *absent(db)}, dict(db.execute(_ON_ABSENT).all())
         counted = []
@@ -59,6 +62,6 @@ class KeywordCounts:
             if (present := known.held - away.get(keyword.id, 0)) > 0:
                 if known.cover_number in no_covers and (cover := db.execute(_COVER, which).first()):
                     known = known._replace(cover_number=cover.number, cover=cover.id)
-                counted.append(Counted(keyword.name, present, known.cover))
+                counted.append(KeywordInfo(keyword.name, present, known.cover))
             self._known[keyword.id] = known
         return sorted(counted, key=lambda each: -each.images)

@@ -53,8 +53,8 @@ def fitted(store: ArrayStore, key: SpaceKey) -> tuple[Reduction, TreeSom]:
         raise DamagedError(f"the map of {key} is missing or damaged") from error
 
 
-def codes(store: ArrayStore, key: SpaceKey) -> Ints:
-    return store.read(f"{store.manifest.spaces[str(key)].folder}/codes")
+def codes(store: ArrayStore, key: SpaceKey, *, scattered: bool = False) -> Ints:
+    return store.read(f"{store.manifest.spaces[str(key)].folder}/codes", scattered=scattered)
 
 
 def placed_rows(store: ArrayStore, key: SpaceKey) -> int:
@@ -88,7 +88,7 @@ def relist_if_due(store: ArrayStore, key: SpaceKey, pictures: Pictures, som: Tre
 def _space(store: ArrayStore, key: SpaceKey, pictures: Pictures) -> Space:
     entry = store.manifest.spaces[str(key)]
     reduction, som = fitted(store, key)
-    reduced, units = store.read(f"{entry.folder}/codes", scattered=True), store.read(f"{entry.folder}/units")
+    reduced, units = codes(store, key, scattered=True), store.read(f"{entry.folder}/units")
     listings = [Listing(store.read(f"{entry.listing}/starts"), store.read(f"{entry.listing}/objects"))]
     if entry.listed_rows < len(pictures):
         listings.append(_listing(pictures, units, som, entry.listed_rows))
