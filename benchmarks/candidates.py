@@ -18,10 +18,10 @@ from sqlalchemy import select
 
 from machine import cpu_name
 from picsom.arrays import Bools, Floats, Ints
-from picsom.library.archive import Archive
-from picsom.relevance.evidence import Evidence, Request
+from picsom.library.context import LibraryContext
+from picsom.relevance.feedback import Feedback, Request
 from picsom.relevance.index import Index, SpaceKey
-from picsom.relevance.rounds.refined.candidates import Scout
+from picsom.relevance.rounds.refined.candidates import CandidateGenerator
 from picsom.relevance.rounds.refined.learner import Learner
 from picsom.relevance.rounds.refined.ranking import CANDIDATES, rank
 from picsom.settings import Settings
@@ -33,7 +33,7 @@ NEIGHBOURS = 100
 PROBES = (1, 4, 16)
 
 
-def classes_of(archive: Archive, least: int) -> list[Bools]:
+def classes_of(archive: LibraryContext, least: int) -> list[Bools]:
     """The members of each keyword that has enough pictures, and at most a tenth of the library."""
     view = archive.view()
     with archive.catalogue.reading() as db:
@@ -42,23 +42,23 @@ def classes_of(archive: Archive, least: int) -> list[Bools]:
         return [members for members in classes if least <= members.sum() <= len(members) / 10]
 
 
-def unmarked(index: Index, evidence: Evidence) -> Bools:
+def unmarked(index: Index, feedback: Feedback) -> Bools:
     allowed = index.live.copy()
-    allowed[evidence.relevant] = allowed[evidence.nonrelevant] = False
+    allowed[feedback.relevant] = allowed[feedback.nonrelevant] = False
     return allowed
 
 
 def share_found(index: Index, members: Bools, start: int, candidates: int) -> float:
     seen = np.array([start])
     for _ in range(ROUNDS):
-        evidence = Evidence(seen[members[seen]], seen[~members[seen]])
+        feedback = Feedback(seen[members[seen]], seen[~members[seen]])
         seen = np.r_[
-            seen, rank(index, evidence, Request(unmarked(index, evidence), candidates=candidates)).rows
+            seen, rank(index, feedback, Request(unmarked(index, feedback), candidates=candidates)).rows
         ]
     return (members[seen].sum() - 1) / min(PAGE * ROUNDS, members.sum() - 1)
 
 
-def found(archive: Archive, count: int) -> None:
+def found(archive: LibraryContext, count: int) -> None:
     index, classes, random = archive.view().ready_index, classes_of(archive, PAGE), np.random.default_rng(0)
     drawn = [classes[place] for place in np.resize(random.permutation(len(classes)), count)]
     starts = [(members, int(random.choice(np.flatnonzero(members)))) for members in drawn]
@@ -94,17 +94,17 @@ def peer_of(index: Index, key: SpaceKey, *, exact: bool) -> Any:
     return peer
 
 
-def peer_candidates(index: Index, peers: dict[SpaceKey, Any], evidence: Evidence) -> Ints:
+def peer_candidates(index: Index, peers: dict[SpaceKey, Any], feedback: Feedback) -> Ints:
     """The neighbours of the relevant pictures and of their leaves vote, each space with the same weight."""
     owners, votes = [], []
     for key, peer in peers.items():
-        vectors = index.spaces[key].vectors(evidence.relevant)
-        cosines, objects = peer.search(vectors[index.is_object(key, evidence.relevant)], NEIGHBOURS)
+        vectors = index.spaces[key].vectors(feedback.relevant)
+        cosines, objects = peer.search(vectors[index.is_object(key, feedback.relevant)], NEIGHBOURS)
         owners.append(objects[objects >= 0] // vectors.shape[1])
         votes.append(cosines[objects >= 0] / vectors.shape[1])
     rows, places = np.unique(np.concatenate(owners), return_inverse=True)
     rows = rows[np.argsort(-np.bincount(places, np.concatenate(votes)))]
-    return rows[unmarked(index, evidence)[rows]][:CANDIDATES]
+    return rows[unmarked(index, feedback)[rows]][:CANDIDATES]
 
 
 def measured(searches: Sequence[Callable[[], Ints]], pages: Sequence[Ints]) -> tuple[float, float]:
@@ -118,30 +118,30 @@ def measured(searches: Sequence[Callable[[], Ints]], pages: Sequence[Ints]) -> t
     return 1000 * float(np.median(times)), float(np.mean(recalls))
 
 
-def speed(archive: Archive, count: int) -> None:
+def speed(archive: LibraryContext, count: int) -> None:
     index, random = archive.view().ready_index, np.random.default_rng(0)
     classes = classes_of(archive, 3 * PAGE)
     queries = [
-        Evidence(*(random.choice(np.flatnonzero(side), PAGE, replace=False) for side in (members, ~members)))
+        Feedback(*(random.choice(np.flatnonzero(side), PAGE, replace=False) for side in (members, ~members)))
         for members in (classes[place] for place in random.permutation(len(classes))[:count])
     ]
 
-    def page(evidence: Evidence, candidates: int | None = None) -> Ints:
-        return rank(index, evidence, Request(unmarked(index, evidence), candidates=candidates)).rows
+    def page(feedback: Feedback, candidates: int | None = None) -> Ints:
+        return rank(index, feedback, Request(unmarked(index, feedback), candidates=candidates)).rows
 
-    def by_maps(evidence: Evidence, learner: Learner) -> Ints:
-        return Scout.of(learner).candidates(unmarked(index, evidence), CANDIDATES)
+    def by_maps(feedback: Feedback, learner: Learner) -> Ints:
+        return CandidateGenerator.of(learner).candidates(unmarked(index, feedback), CANDIDATES)
 
     def report(name: str, searches: Sequence[Callable[[], Ints]], ours: float | None = None) -> float:
         took, recall = measured(searches, pages)
         print(f"| {name} | {took:.1f} | {took / (ours or took):.1f}× | {recall:.2f} |", flush=True)
         return took
 
-    pages = [page(evidence, len(index)) for evidence in queries]
+    pages = [page(feedback, len(index)) for feedback in queries]
     print(f"{cpu_name()}; {len(index):,} pictures, {len(queries)} queries of {PAGE} relevant pictures")
     print(f"Recall is the share of the exhaustive first page that is among {CANDIDATES} candidates.\n")
     print("| | ms | time against PicSOM's | recall |\n|---|---|---|---|")
-    ours = report("a whole PicSOM round", [partial(page, evidence) for evidence in queries])
+    ours = report("a whole PicSOM round", [partial(page, feedback) for feedback in queries])
     peers = {key: peer_of(index, key, exact=True) for key in index.spaces}
     report(
         "exact faiss, 2 queries", [partial(peer_candidates, index, peers, one) for one in queries[:2]], ours
@@ -167,7 +167,7 @@ def main() -> None:
     parser.add_argument("--queries", type=int, help="default: 12 for speed, 100 for found")
     options = parser.parse_args()
     part, count = (speed, 12) if options.part == "speed" else (found, 100)
-    part(Archive(Settings.read(library=options.library)), options.queries or count)
+    part(LibraryContext(Settings.read(library=options.library)), options.queries or count)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import uvicorn
 
 from machine import cpu_name
 from picsom import Library
-from picsom.relevance.evidence import Evidence, Ranker, Ranking, Request
+from picsom.relevance.feedback import Feedback, Ranker, Ranking, Request
 from picsom.relevance.index import Index
 from picsom.relevance.rounds import METHODS
 from picsom.web import create_app
@@ -26,10 +26,10 @@ QUERIES = 40
 
 
 def timed(rank: Ranker, times: list[float]) -> Ranker:
-    def timed_rank(index: Index, evidence: Evidence, request: Request) -> Ranking:
+    def timed_rank(index: Index, feedback: Feedback, request: Request) -> Ranking:
         began = time.perf_counter()
-        ranking = rank(index, evidence, request)
-        if len(evidence.relevant) + len(evidence.nonrelevant) > 1:  # a query's start is not a round
+        ranking = rank(index, feedback, request)
+        if len(feedback.relevant) + len(feedback.nonrelevant) > 1:  # a query's start is not a round
             times.append(1000 * (time.perf_counter() - began))
         return ranking
 

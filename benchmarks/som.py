@@ -16,7 +16,7 @@ import numpy as np
 
 from machine import cpu_name
 from picsom.arrays import Floats
-from picsom.library.archive import Archive
+from picsom.library.context import LibraryContext
 from picsom.settings import Settings
 from picsom.som import FAST, PAPER, TreeSom
 
@@ -25,7 +25,7 @@ DEPTH, SIDE = 4, 256
 
 
 def segment_vectors(library: Path, count: int) -> Floats:
-    index = Archive(Settings.read(library=library)).view().ready_index
+    index = LibraryContext(Settings.read(library=library)).view().ready_index
     key, space = next(iter(index.spaces_of("segments").items()))
     random = np.random.default_rng(0)
     rows = random.permutation(len(index))[: 2 * count // index.leaves]

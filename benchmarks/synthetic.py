@@ -19,12 +19,12 @@ import numpy as np
 from sqlalchemy import Connection, insert, select
 
 from picsom.files.decoding import decode
-from picsom.indexing.crew import Crew
 from picsom.indexing.describing import as_jpeg
 from picsom.indexing.training import Trainer
-from picsom.library.archive import Archive
+from picsom.indexing.worker_pool import WorkerPool
+from picsom.library.context import LibraryContext
 from picsom.settings import Settings
-from picsom.storage import folders, images, keywords, pictures, tables
+from picsom.storage import folders, image_rows, images, keywords, tables
 from picsom.storage.array_store import ArrayStore, Manifest
 from picsom.storage.catalogue import set_fact
 
@@ -39,9 +39,9 @@ OWN_COLUMNS = {"numbers", "hashes", "thumbnails", "thumbnails-ends", "labels", "
 
 
 class Source:
-    def __init__(self, archive: Archive) -> None:
-        self.pictures = archive.view().pictures
-        numbers = self.pictures.numbers.tolist()
+    def __init__(self, archive: LibraryContext) -> None:
+        self.image_rows = archive.view().image_rows
+        numbers = self.image_rows.numbers.tolist()
         with archive.catalogue.reading() as db:
             records, listed = images.records(db, numbers), keywords.listed_on(db, numbers)
             self.keywords = [row._asdict() for row in db.execute(select(tables.keywords))]
@@ -49,25 +49,25 @@ class Source:
         self.keyword_ids = [[keyword.id for keyword in listed[number]] for number in numbers]
         self.blobs = [
             {
-                "thumbnails": as_jpeg(decode(self.pictures.thumbnail(row), 48).image, 50),
-                "labels": self.pictures.blob("labels", row),
+                "thumbnails": as_jpeg(decode(self.image_rows.thumbnail(row), 48).image, 50),
+                "labels": self.image_rows.blob("labels", row),
             }
             for row in range(len(numbers))
         ]
         self._random = np.random.default_rng(0)
         self._noise: dict[str, Any] = {}
 
-    def draw(self, count: int) -> tuple[list[int], list[pictures.Packed]]:
-        rows, others = self._random.integers(len(self.pictures), size=(2, count))
+    def draw(self, count: int) -> tuple[list[int], list[image_rows.Packed]]:
+        rows, others = self._random.integers(len(self.image_rows), size=(2, count))
         shares = self._random.integers(256 * MOST_MIXED_IN, size=(count, 1, 1), dtype=np.int16)
         columns = {
-            name: array[rows] for name, array in self.pictures.columns.items() if name not in OWN_COLUMNS
+            name: array[rows] for name, array in self.image_rows.columns.items() if name not in OWN_COLUMNS
         }
         for name in [name for name in columns if f"{name}-steps" in columns]:
-            mixed = (columns[name] * (256 - shares) + self.pictures.columns[name][others] * shares) >> 8
+            mixed = (columns[name] * (256 - shares) + self.image_rows.columns[name][others] * shares) >> 8
             columns[name] = (mixed + self._noise_like(name, mixed)).clip(-127, 127).astype(np.int8)
         packed = [
-            pictures.Packed({name: array[place] for name, array in columns.items()}, self.blobs[row])
+            image_rows.Packed({name: array[place] for name, array in columns.items()}, self.blobs[row])
             for place, row in enumerate(rows)
         ]
         return rows.tolist(), packed
@@ -106,7 +106,7 @@ def catalogue_rows(
     return ids
 
 
-def make(real: Archive, count: int, archive: Archive) -> None:
+def make(real: LibraryContext, count: int, archive: LibraryContext) -> None:
     source, profile = Source(real), real.profile()
     store = ArrayStore(archive.derived, Manifest(described_with=profile.described_with))
     with archive.catalogue.writing() as db:
@@ -119,13 +119,13 @@ def make(real: Archive, count: int, archive: Archive) -> None:
             numbers = range(first, min(first + STEP, count + 1))
             rows, packed = source.draw(len(numbers))
             ids = catalogue_rows(db, source, folder, count, dict(zip(numbers, rows, strict=True)))
-            pictures.append(store, numbers, ids, packed)
+            image_rows.append(store, numbers, ids, packed)
     began = time.perf_counter()
-    crew = Crew(archive.settings, threading.Event())
-    Trainer(store, profile, archive.settings, crew).train(
+    pool = WorkerPool(archive.settings, threading.Event())
+    Trainer(store, profile, archive.settings, pool).train(
         list(profile.spaces), np.arange(count), lambda _: None
     )
-    crew.close()
+    pool.close()
     store.publish()
     store.sweep()
     print(f"{count:,} pictures; training and placing took {time.perf_counter() - began:.0f} s")
@@ -139,7 +139,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.new.exists():
         parser.error(f"{arguments.new} exists already")
-    real, new = (Archive(Settings.read(library=path)) for path in (arguments.real, arguments.new))
+    real, new = (LibraryContext(Settings.read(library=path)) for path in (arguments.real, arguments.new))
     make(real, arguments.count, new)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from picsom.relevance.evidence import Evidence, Probe, Request
+from picsom.relevance.feedback import Feedback, Probe, Request
 from picsom.relevance.index import Index, Space, SpaceKey
 from picsom.relevance.postings import Listing, Postings
 from picsom.relevance.reduction import Recipe, Reduction
@@ -33,15 +33,15 @@ class Painted:
         }
         return Probe(vectors, self.index.areas[row, :leaves].astype(np.float32))
 
-    def request(self, evidence=None, **settings):
+    def request(self, feedback=None, **settings):
         allowed = self.index.live.copy()
-        if evidence:
-            allowed[evidence.relevant] = allowed[evidence.nonrelevant] = False
+        if feedback:
+            allowed[feedback.relevant] = allowed[feedback.nonrelevant] = False
         return Request(allowed, **settings)
 
 
 def marks(relevant=(), nonrelevant=(), **more):
-    return Evidence(np.array(relevant, int), np.array(nonrelevant, int), **more)
+    return Feedback(np.array(relevant, int), np.array(nonrelevant, int), **more)
 
 
 def space_of(vectors, used, hashes, recipe):

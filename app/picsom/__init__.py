@@ -1,4 +1,4 @@
-"""Find all the pictures of something, and where in each it is.
+"""Find all the images of something, and where in each it is.
 
 ``picsom.Library`` is the Python interface.
 """

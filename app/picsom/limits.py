@@ -5,7 +5,7 @@ MEGABYTE = 1024 * 1024
 MAX_PIXELS = 1_000_000_000
 """Of a baseline JPEG, which is scaled down while it is decoded."""
 MAX_DECODED_PIXELS = 300_000_000
-"""Held in memory at once: this bounds every other kind of picture."""
+"""Held in memory at once: this bounds every other kind of image."""
 MAX_UPLOAD_BYTES = 100 * MEGABYTE
 MAX_UPLOAD_PIXELS = 120_000_000
 MAX_REQUEST_BYTES = 4 * MEGABYTE

@@ -74,15 +74,15 @@ def test_heic_is_turned_once():
 
 def write_dng(path):
     """A sensor on its side whose stored left half, the upright top, saw only red."""
-    mosaic = np.zeros((64, 96), np.uint16)
-    mosaic[::2, :48:2] = 50_000
+    superpixels = np.zeros((64, 96), np.uint16)
+    superpixels[::2, :48:2] = 50_000
     tags = [
         (ExifTags.Base.Orientation, "H", 1, 6),
         (ExifTags.Base.CFARepeatPatternDim, "H", 2, (2, 2)),
         (33422, "B", 4, (0, 1, 1, 2)),  # the colour filter's pattern
         (ExifTags.Base.DNGVersion, "B", 4, (1, 4, 0, 0)),
     ]
-    tifffile.imwrite(path, mosaic, photometric="cfa", extratags=tags)
+    tifffile.imwrite(path, superpixels, photometric="cfa", extratags=tags)
 
 
 @pytest.mark.parametrize("longest", [30, 1000])

@@ -50,7 +50,7 @@ def test_worker_processes_give_the_same_library_as_none(library, photos, tmp_pat
 
 
 def test_a_first_index_is_searchable_before_it_ends(empty, photos, monkeypatch):
-    monkeypatch.setattr(indexer, "STEP_PICTURES", 16)
+    monkeypatch.setattr(indexer, "STEP_IMAGES", 16)
     monkeypatch.setattr(indexer, "FIRST_MAPS_AT", 16)
     seen = []
     empty.index(photos, profile="minimal", report=lambda _: seen.append(empty.status()))
@@ -58,11 +58,11 @@ def test_a_first_index_is_searchable_before_it_ends(empty, photos, monkeypatch):
 
 
 def test_a_few_new_pictures_are_placed_on_the_maps_as_they_are(library, tmp_path):
-    before = library._archive.view().manifest.spaces
+    before = library._context.view().manifest.spaces
     (tmp_path / "more").mkdir()
     paint("yellow", "soil", 500).save(tmp_path / "more" / "new.png")
     library.index(tmp_path / "more")
-    assert library._archive.view().manifest.spaces == before
+    assert library._context.view().manifest.spaces == before
     assert sum(cell.count for cell in library.maps.cells("rgb-images", 0)) == 121
 
 
@@ -112,7 +112,7 @@ def test_changes_are_picked_up_in_the_background(empty, folder):
 
 def test_shedding_full_vectors_keeps_the_segments_as_they_were(empty, folder, monkeypatch):
     def likeness():
-        view = empty._archive.view()
+        view = empty._context.view()
         vectors = view.index.spaces[key].vectors(np.arange(4))[view.index.is_leaf(np.arange(4))]
         return (vectors @ vectors.T).ravel()
 
@@ -121,7 +121,7 @@ def test_shedding_full_vectors_keeps_the_segments_as_they_were(empty, folder, mo
     empty.index(folder / "grass", profile="standard")
     before = likeness()
     empty.index(folder / "water")
-    assert len(empty._archive.view().pictures.columns[str(key)]) == 0
+    assert len(empty._context.view().image_rows.columns[str(key)]) == 0
     assert np.corrcoef(before, likeness())[0, 1] > 0.9
     assert empty.check().repaired == []
 

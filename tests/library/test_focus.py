@@ -5,7 +5,8 @@ from PIL import Image, ImageDraw
 from painted import SIZE, paint_folder, thing_box
 from picsom import Library
 from picsom.errors import ConflictError, InputError, NotFoundError
-from picsom.library import Filter, FocusOptions, Verdict, focus_fitting
+from picsom.library import Filter, FocusOptions, Verdict
+from picsom.library.focusing import fitting
 
 REFINED = FocusOptions()
 PAPER = FocusOptions(method="picsom", descriptors=("rgb",))
@@ -91,7 +92,7 @@ def test_parent_keyword_does_not_compete_with_its_children(library, photos, tmp_
 
 
 def test_large_keyword_is_ordered_by_the_maps(library, monkeypatch):
-    monkeypatch.setattr(focus_fitting, "MOST_RANKED_BY_VECTORS", 10)
+    monkeypatch.setattr(fitting, "MOST_RANKED_BY_VECTORS", 10)
     reds, strays = images_with(library, "red"), images_with(library, "white")[:3]
     library.keywords.add("red", strays)
     items = library.focus.ranked("red").items
@@ -187,7 +188,7 @@ def test_verdict_needs_a_segment_of_one_of_the_keywords_images(library):
 
 def test_edit_refits_only_the_keywords_that_it_touches(library):
     def fitted():
-        return library.focus._fit(library._archive.view(), "red", FocusOptions())
+        return library.focus._fit(library._context.view(), "red", FocusOptions())
 
     before = fitted()
     library.keywords.add("pale", images_with(library, "white"))

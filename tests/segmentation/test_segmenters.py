@@ -9,7 +9,7 @@ from picsom.segmentation import Segmenter, segment
 
 CRITERIA = pytest.mark.parametrize("criterion", ["moments", "edges", "tokens"])
 NOISE = np.random.default_rng(0).integers(0, 256, (40, 60, 3), dtype=np.uint8)
-PICTURES = {
+IMAGES = {
     "photo": data.astronaut()[:400:5, ::5],
     "noise": NOISE,
     "flat": np.full((30, 40, 3), 90, np.uint8),
@@ -39,9 +39,9 @@ def best_overlap(tree, truth):
 
 
 @CRITERIA
-@pytest.mark.parametrize("picture", PICTURES)
+@pytest.mark.parametrize("picture", IMAGES)
 def test_segments_are_connected_and_form_one_tree(criterion, picture):
-    rgb = PICTURES[picture]
+    rgb = IMAGES[picture]
     tree = cut(rgb, criterion, 8)
     assert tree.labels.shape == rgb.shape[:2]
     assert np.unique(tree.labels).tolist() == list(range(tree.leaves))
@@ -57,22 +57,22 @@ def test_segments_are_connected_and_form_one_tree(criterion, picture):
 @CRITERIA
 @pytest.mark.parametrize("leaves", [1, 8, 128])
 def test_photo_gets_as_many_leaves_as_asked(criterion, leaves):
-    assert cut(PICTURES["photo"], criterion, leaves).leaves == leaves
+    assert cut(IMAGES["photo"], criterion, leaves).leaves == leaves
 
 
 @CRITERIA
 def test_fewer_leaves_are_segments_of_the_finer_tree(criterion):
-    fine, coarse = (cut(PICTURES["photo"], criterion, leaves) for leaves in (16, 4))
+    fine, coarse = (cut(IMAGES["photo"], criterion, leaves) for leaves in (16, 4))
     assert [best_overlap(fine, coarse.mask(node)) for node in range(coarse.nodes)] == [1] * coarse.nodes
 
 
 @CRITERIA
 def test_memory_layout_changes_nothing_and_the_picture_is_left_alone(criterion):
-    rgb = np.ascontiguousarray(PICTURES["photo"])
+    rgb = np.ascontiguousarray(IMAGES["photo"])
     first, second = cut(rgb, criterion, 8), cut(np.asfortranarray(rgb), criterion, 8)
     assert (first.labels == second.labels).all()
     assert (first.merges == second.merges).all()
-    assert (rgb == PICTURES["photo"]).all()
+    assert (rgb == IMAGES["photo"]).all()
 
 
 @CRITERIA

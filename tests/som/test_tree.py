@@ -47,9 +47,9 @@ def test_a_presentation_moves_each_unit_to_the_mean_of_its_neighbourhood(toroida
     plain = codebook.copy()
     for unit in range(grid.size):
         gaps = np.abs(np.subtract(np.divmod(units, 16), np.reshape(divmod(unit, 16), (2, 1))))
-        pulls = (2 - (np.minimum(gaps, 16 - gaps) if toroidal else gaps)).clip(0).prod(0)
-        if pulls.any():
-            plain[unit] = np.average(vectors, axis=0, weights=pulls)
+        dual_coef = (2 - (np.minimum(gaps, 16 - gaps) if toroidal else gaps)).clip(0).prod(0)
+        if dual_coef.any():
+            plain[unit] = np.average(vectors, axis=0, weights=dual_coef)
     assert neighbourhood_means(vectors, units, codebook, grid, 2) == pytest.approx(plain, abs=1e-5)
 
 

@@ -7,8 +7,8 @@ from sqlalchemy import text
 
 from picsom import Example, Library, Mark
 from picsom.errors import ConflictError, InputError, StorageError
-from picsom.storage.catalogue import Catalogue, fact, set_fact
-from picsom.storage.tables import REVISION, metadata
+from picsom.storage.catalogue import REVISION, Catalogue, fact, set_fact
+from picsom.storage.tables import metadata
 
 pytestmark = pytest.mark.databases
 

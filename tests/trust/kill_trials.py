@@ -21,7 +21,7 @@ from painted_files import xmp
 from picsom import Example, Library, Mark
 from picsom.indexing import indexer
 
-indexer.STEP_PICTURES, indexer.FIRST_MAPS_AT = 3, 4
+indexer.STEP_IMAGES, indexer.FIRST_MAPS_AT = 3, 4
 
 
 def paint_start(top):

@@ -139,7 +139,7 @@ class FileOperations(RuleBasedStateMachine):
     @rule(noticed=st.booleans())
     def rescan(self, noticed):
         """Either through everything, or only where the system would have told of a change."""
-        self.library._upkeep.run(Plan(changed=frozenset(self.changed) if noticed else None))
+        self.library._indexing.run(Plan(changed=frozenset(self.changed) if noticed else None))
         self.changed = set()
         online = {disk for disk, _ in self.files} - self.unmounted
         found = {path: picture for path, picture in self.files.items() if path[0] in online}

@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 
 from painted import GROUNDS, THINGS, paint
 from picsom import Example, Library
-from picsom.indexing import crew, indexer, profiles
+from picsom.indexing import indexer, profiles, worker_pool
 from picsom.web import create_app
 
 
@@ -47,7 +47,7 @@ def test_an_interrupted_run_does_not_start_over(folder, tmp_path, monkeypatch):
         if progress.stage == "Reading pictures" and progress.done == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(indexer, "STEP_PICTURES", 1)
+    monkeypatch.setattr(indexer, "STEP_IMAGES", 1)
     with Library(tmp_path / "new", workers=0) as library:
         with pytest.raises(KeyboardInterrupt):
             library.index(folder, profile="minimal", report=interrupt)
@@ -57,9 +57,9 @@ def test_an_interrupted_run_does_not_start_over(folder, tmp_path, monkeypatch):
 
 def test_workers_do_not_run_far_ahead_of_what_is_stored(small):
     waiting = iter(range(1000))
-    with closing(crew.Crew(small.settings, Event())) as workers:
+    with closing(worker_pool.WorkerPool(small.settings, Event())) as workers:
         next(workers.map(abs, waiting))
-    assert next(waiting) <= crew.BATCHES_FOR_EACH_WORKER
+    assert next(waiting) <= worker_pool.BATCHES_FOR_EACH_WORKER
 
 
 def test_a_changed_model_is_noticed_and_keywords_outlive_the_rebuild(small, monkeypatch):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from picsom.cli import evaluate, export, focus, keywords, search, serve, upkeep
+from picsom.cli import evaluate, export, focus, indexing, keywords, search, serve
 from picsom.errors import PicsomError
 
 app = typer.Typer(
@@ -16,17 +16,17 @@ app = typer.Typer(
 )
 app.command()(serve.demo)
 app.command()(serve.serve)
-app.command()(upkeep.index)
+app.command()(indexing.index)
 app.command()(search.search)
 app.command()(focus.focus)
 app.command()(keywords.keywords)
 app.add_typer(export.app, name="export")
-app.command()(upkeep.words)
-app.command()(upkeep.status)
-app.command()(upkeep.check)
-app.command()(upkeep.forget)
-app.command()(upkeep.backup)
-app.command()(upkeep.restore)
+app.command()(indexing.words)
+app.command()(indexing.status)
+app.command()(indexing.check)
+app.command()(indexing.forget)
+app.command()(indexing.backup)
+app.command()(indexing.restore)
 app.add_typer(evaluate.app, name="evaluate")
 
 

@@ -8,7 +8,7 @@ from picsom.segmentation.tree import Segmentation
 
 class Cutout(NamedTuple):
     box: tuple[slice, slice]
-    """The rows and columns of the picture that the segment reaches."""
+    """The rows and columns of the image that the segment reaches."""
     mask: Bools
     """Of the box's size."""
 

@@ -17,13 +17,13 @@ from picsom.segmentation.tree import Segmentation
 
 @dataclass(frozen=True)
 class Scene:
-    """A segmented picture, as descriptors get it. What several of them need is computed once."""
+    """A segmented image, as descriptors get it. What several of them need is computed once."""
 
     rgb: Pixels
     """(height, width, 3), sRGB, of the same size as the segmentation's labels."""
     segmentation: Segmentation
     embeddings: Mapping[str, Embedding] = field(default_factory=dict)
-    """Each network's output for the picture, by the network's name."""
+    """Each network's output for the image, by the network's name."""
 
     @cached_property
     def lab(self) -> Floats:

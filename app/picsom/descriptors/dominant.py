@@ -98,7 +98,7 @@ def join_alike(centres: Floats, sizes: Floats) -> None:
 
 
 def _colour_sums(scene: Scene) -> Floats:
-    """For each node and each of the 16³ RGB cells that the picture uses, its pixels and their Lab sums."""
+    """For each node and each of the 16³ RGB cells that the image uses, its pixels and their Lab sums."""
     red, green, blue = (scene.rgb[..., channel].astype(np.int32) >> 4 for channel in range(3))
     cells = red << 8 | green << 4 | blue
     used = np.bincount(cells.ravel()) > 0

@@ -19,7 +19,7 @@ KINDS = len(FILTERS)
 
 @njit(cache=True, nogil=True)
 def count_edges(luma: Ints, top: int, left: int, mask: Bools, counts: Floats) -> None:
-    """Count the blocks that lie wholly in the mask, whose corner is at ``top, left`` of the picture.
+    """Count the blocks that lie wholly in the mask, whose corner is at ``top, left`` of the image.
 
     ``counts`` is (GRID, GRID, KINDS + 1); the last kind is "no edge".
     """

@@ -1,4 +1,4 @@
-"""Descriptors that read a pretrained network's embedding of the picture."""
+"""Descriptors that read a pretrained network's embedding of the image."""
 
 import numpy as np
 

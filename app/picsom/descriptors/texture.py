@@ -13,7 +13,7 @@ NEIGHBOURS = ((-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 
 def texture_neighbourhood(scene: Scene) -> Floats:
     """How often each of a pixel's eight neighbours is brighter than it: (nodes, 8).
 
-    A neighbour may lie in another segment. One outside the picture is not brighter.
+    A neighbour may lie in another segment. One outside the image is not brighter.
     """
     height, width = scene.luma.shape
     padded = np.pad(scene.luma, 1)

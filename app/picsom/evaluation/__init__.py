@@ -1,4 +1,4 @@
-"""The papers' experiments and other measurements, on any set of pictures with keywords."""
+"""The papers' experiments and other measurements, on any set of images with keywords."""
 
 from picsom.evaluation.experiment import Experiment, Setup, run
 

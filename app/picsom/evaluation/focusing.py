@@ -7,7 +7,7 @@ from picsom.evaluation.plots import Line, Plot
 from picsom.evaluation.rankings import TASKS, Ranked, curves, ranked
 from picsom.evaluation.report import Cell, Report, Table
 from picsom.evaluation.roc import vertical_average
-from picsom.evaluation.selection import Selection, selection_tables, selections
+from picsom.evaluation.selection import DescriptorSelection, selection_tables, selections
 from picsom.evaluation.study import Study
 from picsom.library import FocusOptions
 
@@ -23,8 +23,8 @@ which flatters; "held out" chooses on one half of the pictures and scores the ot
 
 def focusing(study: Study, *, pictures: int, background_weight: float | None, selection: bool) -> Report:
     rankings: dict[str, dict[str, list[Ranked]]] = {}
-    selected: list[Selection] = []
-    for keyword, images in study.track(list(study.pictures_to_focus(pictures).items()), "Focusing"):
+    selected: list[DescriptorSelection] = []
+    for keyword, images in study.track(list(study.images_to_focus(pictures).items()), "Focusing"):
         study.library.keywords.add(keyword, study.truth.members[keyword])
         truths = {
             image: outline.segments(study.library.images.segmentation(image))

@@ -23,7 +23,7 @@ keywords, on the same pictures."""
 
 def masks(study: Study, *, pictures: int, tagged: float, method: Method) -> Report:
     keywords, options = study.library.keywords, FocusOptions(method)
-    outlined = study.pictures_to_focus(None)
+    outlined = study.images_to_focus(None)
     chosen = {keyword: images[:pictures] for keyword, images in outlined.items()}
     alone: Overlaps = {}
     for keyword in study.track(list(chosen), "One keyword alone"):
@@ -65,7 +65,7 @@ def masks(study: Study, *, pictures: int, tagged: float, method: Method) -> Repo
 def _with_keywords(
     study: Study, tagged: Collection[str], scored: Mapping[str, Sequence[str]], options: FocusOptions
 ) -> Overlaps:
-    """Give the ``tagged`` pictures all their keywords, and score some masks."""
+    """Give the ``tagged`` images all their keywords, and score some masks."""
     for keyword, members in study.truth.members.items():
         study.library.keywords.add(keyword, [image for image in members if image in tagged])
     overlaps: Overlaps = {}

@@ -1,4 +1,4 @@
-"""Means over queries or pictures, and how far they can be trusted."""
+"""Means over queries or images, and how far they can be trusted."""
 
 from collections.abc import Sequence
 

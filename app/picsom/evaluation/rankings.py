@@ -1,4 +1,4 @@
-"""How well a ranking of each picture's segments agrees with the truth (Viitaniemi and Laaksonen, 7.1)."""
+"""How well a ranking of each image's segments agrees with the truth (Viitaniemi and Laaksonen, 7.1)."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from picsom.library import FocusOptions
 
 
 class Ranked(NamedTuple):
-    """One picture's segments. Each array has one value for each."""
+    """One image's segments. Each array has one value for each."""
 
     scores: Floats
     true: Bools
@@ -24,7 +24,7 @@ class Ranked(NamedTuple):
 
 
 Truths = Mapping[str, tuple[Bools, Floats]]
-"""For each picture, whether each segment is true, and its overlap."""
+"""For each image, whether each segment is true, and its overlap."""
 Task = Callable[[Ranked], tuple[Floats, Bools]]
 """Picks the scores that compete, and says which of them should come first."""
 
@@ -37,7 +37,7 @@ TASKS: dict[str, Task] = {
 
 
 def ranked(study: Study, keyword: str, truths: Truths, options: FocusOptions) -> list[Ranked]:
-    """In the order of ``truths``, and for as many of each picture's first nodes as its truth covers."""
+    """In the order of ``truths``, and for as many of each image's first nodes as its truth covers."""
     listing = study.library.focus.ranked(keyword, options, segments=None)
     segments = {focused.image: focused.segments for focused in listing.items}
     pictures = []
@@ -52,12 +52,12 @@ def _is_contest(wanted: Bools) -> bool:
 
 
 def curves(pictures: Sequence[Ranked], task: str) -> list[Curve]:
-    """One for each picture that has both a right and a wrong answer."""
+    """One for each image that has both a right and a wrong answer."""
     return [Curve.of(scores, wanted) for scores, wanted in map(TASKS[task], pictures) if _is_contest(wanted)]
 
 
 def pooled_error(pictures: Sequence[Ranked], task: str) -> float | None:
-    """The equal error rate of all the pictures' segments in one list."""
+    """The equal error rate of all the images' segments in one list."""
     if not pictures:
         return None
     scores, wanted = map(np.concatenate, zip(*map(TASKS[task], pictures), strict=True))

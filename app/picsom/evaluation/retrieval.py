@@ -21,7 +21,7 @@ better kind alone, with its standard error over the starts."""
 
 
 def retrieval(study: Study, *, starts: int | None, rounds: int, method: Method, every_level: bool) -> Report:
-    """With ``starts`` None, each picture of a class starts once. By default, the six largest classes."""
+    """With ``starts`` None, each image of a class starts once. By default, the six largest classes."""
     by_size = sorted(study.keywords_to_find(), key=lambda keyword: -len(study.truth.members[keyword]))
     rows, plots = [], []
     for keyword in study.named or by_size[:CLASSES]:

@@ -29,7 +29,7 @@ class Searcher:
     """The chance that a mark says the opposite of the truth."""
 
     def rounds(self, study: Study, start: Start, patience: int) -> Iterator[tuple[Round, Bools]]:
-        """Each round, and which of its results match, until ``patience`` pictures have been seen."""
+        """Each round, and which of its results match, until ``patience`` images have been seen."""
         members = set(study.truth.members[start.keyword])
         examples = [start.example] if start.example else []
         random = study.random("marks", start.keyword, str(start.example))
@@ -44,7 +44,7 @@ class Searcher:
             marks += map(Mark, [result.image for result in answer.results], said.tolist())
 
     def hits(self, study: Study, start: Start, patience: int) -> Bools:
-        """(patience,): whether each picture shown matched. False once the library has run out."""
+        """(patience,): whether each image shown matched. False once the library has run out."""
         shown = [hits for _, hits in self.rounds(study, start, patience)]
         return np.concatenate([*shown, np.zeros(patience, bool)])[:patience]
 
@@ -59,8 +59,8 @@ def to_find(study: Study, start: Start) -> int:
 
 
 def draw_starts(study: Study, count: int, *, box: bool = False) -> list[Start]:
-    """Up to ``count`` starts, from the keywords in turn. With ``box``, only outlined pictures serve."""
-    pictures = study.pictures_to_focus(count) if box else study.truth.members
+    """Up to ``count`` starts, from the keywords in turn. With ``box``, only outlined images serve."""
+    pictures = study.images_to_focus(count) if box else study.truth.members
     keywords = study.sample([word for word in study.keywords_to_find() if word in pictures], None, "keywords")
     if not keywords:
         raise InputError("No keyword that suits a search has masks. Name some with --keyword.")

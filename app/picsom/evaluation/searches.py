@@ -72,7 +72,7 @@ def words(study: Study, *, queries: int) -> Report:
 
 
 def _found(study: Study, searcher: Searcher, start: Start) -> Floats:
-    """(PATIENCE,): the share found after each picture shown."""
+    """(PATIENCE,): the share found after each image shown."""
     return searcher.hits(study, start, PATIENCE).cumsum() / min(PATIENCE, to_find(study, start))
 
 

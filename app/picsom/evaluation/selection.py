@@ -16,14 +16,14 @@ EVERY, ODD, EVEN = slice(None), slice(0, None, 2), slice(1, None, 2)
 AREAS = ["all descriptors", "selected", "held out"]
 
 
-class Selection(NamedTuple):
+class DescriptorSelection(NamedTuple):
     keyword: str
     ranking: str
     task: str
     descriptors: list[str]
     error: float | None
     areas: list[list[float]]
-    """For each of ``AREAS``, the area under each picture's curve."""
+    """For each of ``AREAS``, the area under each image's curve."""
 
 
 def segment_descriptors(study: Study) -> list[str]:
@@ -47,7 +47,7 @@ def select(descriptors: Sequence[str], error: Callable[[frozenset[str]], float |
 
 def selections(
     study: Study, keyword: str, truths: Truths, options: FocusOptions, label: str
-) -> Iterator[Selection]:
+) -> Iterator[DescriptorSelection]:
     """One for each of the two tasks of the paper's table 1."""
     known = segment_descriptors(study)
 
@@ -66,10 +66,10 @@ def selections(
             error = pooled_error(ranking(frozenset(chosen)), task)
             held_out = areas(chosen_on(ODD, task), EVEN, task) + areas(chosen_on(EVEN, task), ODD, task)
             found = [areas(known, EVERY, task), areas(chosen, EVERY, task), held_out]
-            yield Selection(keyword, label, task, chosen, error, found)
+            yield DescriptorSelection(keyword, label, task, chosen, error, found)
 
 
-def selection_tables(selected: Sequence[Selection]) -> list[Table]:
+def selection_tables(selected: Sequence[DescriptorSelection]) -> list[Table]:
     summary: list[list[Cell]] = []
     for ranking, task in dict.fromkeys((one.ranking, one.task) for one in selected):
         group = [one for one in selected if (one.ranking, one.task) == (ranking, task)]

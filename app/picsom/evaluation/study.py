@@ -1,4 +1,4 @@
-"""What every experiment works with: a set's truth, and its pictures in a sandbox."""
+"""What every experiment works with: a set's truth, and its images in a sandbox."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -61,8 +61,8 @@ class Study:
             )
         return list(keywords)
 
-    def pictures_to_focus(self, most: int | None) -> dict[str, list[str]]:
-        """A sample of the outlined pictures of each keyword that has enough of them."""
+    def images_to_focus(self, most: int | None) -> dict[str, list[str]]:
+        """A sample of the outlined images of each keyword that has enough of them."""
         fewest = 1 if self.named else FEWEST_OUTLINED
         keywords = self.track(self.named or self._rarer_than(COMMONEST_TO_FOCUS), "Reading masks")
         outlined = {keyword: self.truth.outlined(keyword) for keyword in keywords}

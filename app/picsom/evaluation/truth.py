@@ -1,4 +1,4 @@
-"""What is known about a set: which pictures have each keyword, and where in them it is."""
+"""What is known about a set: which images have each keyword, and where in them it is."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -38,7 +38,7 @@ class Outline(NamedTuple):
 
 
 class Truth:
-    """Reads ``keywords.csv``, ``classes.txt`` and ``masks/``. Pictures are named by their ids."""
+    """Reads ``keywords.csv``, ``classes.txt`` and ``masks/``. Images are named by their ids."""
 
     def __init__(self, folder: Path, images: Iterable[ImageInfo]) -> None:
         ids = {path: image.id for image in images for path in image.paths}
@@ -46,7 +46,7 @@ class Truth:
         self.images = sorted(set(ids.values()))
         rows = read_keyword_file(folder / "keywords.csv")
         self.unmatched = sum(row.path not in ids for row in rows)
-        """Rows whose picture is missing or unreadable."""
+        """Rows whose image is missing or unreadable."""
         members = defaultdict(set)
         for row in rows:
             if row.path in ids:
@@ -57,7 +57,7 @@ class Truth:
         self._classes = _read_classes(folder / "classes.txt") if self._masks else []
 
     def outline(self, keyword: str, image: str) -> Outline | None:
-        """None where the picture has no mask, or the keyword no pixel in it."""
+        """None where the image has no mask, or the keyword no pixel in it."""
         if keyword not in self._classes or image not in self._masks:
             return None
         try:

@@ -10,7 +10,7 @@ _BACKGROUND = "white"
 
 
 def to_eight_bits(image: Image.Image) -> Image.Image:
-    """The picture in a mode that scales smoothly: L, LA, RGB, RGBA, CMYK or LAB."""
+    """The image in a mode that scales smoothly: L, LA, RGB, RGBA, CMYK or LAB."""
     if image.mode.startswith("I;16"):
         return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.mode in ("I", "F"):
@@ -25,7 +25,7 @@ def to_eight_bits(image: Image.Image) -> Image.Image:
 
 
 def _stretched(image: Image.Image) -> Image.Image:
-    """32-bit samples have no agreed white, so the picture's own range is used."""
+    """32-bit samples have no agreed white, so the image's own range is used."""
     samples = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0, neginf=0)
     samples /= 2  # the range of two large floats could overflow
     samples -= samples.min()
@@ -35,7 +35,7 @@ def _stretched(image: Image.Image) -> Image.Image:
 
 
 def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    """Apply the profile to a picture from `to_eight_bits`, and lay it on white."""
+    """Apply the profile to an image from `to_eight_bits`, and lay it on white."""
     alpha = None
     if image.mode in ("LA", "RGBA"):
         alpha, image = image.getchannel("A"), image.convert(image.mode[:-1])

@@ -1,4 +1,4 @@
-"""The one decoder: indexing, uploads and viewing all see the same upright sRGB picture."""
+"""The one decoder: indexing, uploads and viewing all see the same upright sRGB image."""
 
 import io
 from contextlib import suppress
@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
 from picsom.errors import InputError, LimitError
 from picsom.files.colour import to_eight_bits, to_srgb
 from picsom.files.formats import RAW_SUFFIXES
-from picsom.files.opening import PictureError, UnknownFormatError, check_pixels, open_picture
+from picsom.files.opening import ImageError, UnknownFormatError, check_pixels, open_image
 from picsom.files.raw import develop, holds_raw, starts_like_raw
 from picsom.limits import MAX_DECODED_PIXELS, MAX_PIXELS, MAX_UPLOAD_BYTES, MAX_UPLOAD_PIXELS, MEGABYTE
 
@@ -27,15 +27,15 @@ _ON_ITS_SIDE = (5, 6, 7, 8)
 _END_OF_JPEG = b"\xff\xd9"
 
 
-class Picture(NamedTuple):
+class DecodedImage(NamedTuple):
     image: Image.Image
     """Upright, opaque sRGB in mode RGB, without metadata."""
     width: int
     height: int
-    """Of the upright picture at its full size."""
+    """Of the upright image at its full size."""
 
 
-def decode(source: Path | bytes, longest: int) -> Picture:
+def decode(source: Path | bytes, longest: int) -> DecodedImage:
     """Decode a file or an upload, scaled down to at most `longest` pixels on its long side.
 
     Raises `PictureError` or `LimitError`, whose message does not repeat the path.
@@ -54,32 +54,32 @@ def decode(source: Path | bytes, longest: int) -> Picture:
         raise LimitError("There is not enough memory to decode the picture.") from None
     except Exception as error:  # on damaged input, decoders raise errors of every kind
         if isinstance(error, OSError) and error.filename:
-            raise PictureError(f"The file cannot be read: {error.strerror}.") from error
-        raise PictureError(f"The picture is damaged: {error}.") from error
+            raise ImageError(f"The file cannot be read: {error.strerror}.") from error
+        raise ImageError(f"The picture is damaged: {error}.") from error
     picture.image.info = {}
     return picture
 
 
-def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> Picture:
+def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> DecodedImage:
     try:
-        image = open_picture(file)
+        image = open_image(file)
     except UnknownFormatError:
         if named_raw:
             return _render_raw(file, longest, max_pixels)
         if starts_like_raw(file):
-            with suppress(PictureError):
+            with suppress(ImageError):
                 return _render_raw(file, longest, max_pixels)
         raise
     is_raw = holds_raw(image) or (named_raw and image.format == "TIFF")
     return _render_raw(file, longest, max_pixels) if is_raw else _render(image, longest, max_pixels)
 
 
-def _render_raw(file: IO[bytes], longest: int, max_pixels: int) -> Picture:
+def _render_raw(file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
     developed, size = develop(file, longest, max_pixels)
-    return Picture(developed.resize(_fit(size, longest), reducing_gap=2), *size)
+    return DecodedImage(developed.resize(_fit(size, longest), reducing_gap=2), *size)
 
 
-def _render(opened: ImageFile.ImageFile, longest: int, max_pixels: int) -> Picture:
+def _render(opened: ImageFile.ImageFile, longest: int, max_pixels: int) -> DecodedImage:
     """Scale first, so that colour and orientation are corrected on few pixels."""
     width, height = opened.size
     size = _fit(opened.size, longest)
@@ -102,7 +102,11 @@ def _render(opened: ImageFile.ImageFile, longest: int, max_pixels: int) -> Pictu
     orientation = _orientation(opened)
     if orientation in _TO_UPRIGHT:
         image = image.transpose(_TO_UPRIGHT[orientation])
-    return Picture(image, height, width) if orientation in _ON_ITS_SIDE else Picture(image, width, height)
+    return (
+        DecodedImage(image, height, width)
+        if orientation in _ON_ITS_SIDE
+        else DecodedImage(image, width, height)
+    )
 
 
 def _fit(size: tuple[int, int], longest: int) -> tuple[int, int]:
@@ -118,7 +122,7 @@ def _allow_cut_off(jpeg: JpegImagePlugin.JpegImageFile) -> None:
 
 
 def _orientation(loaded: Image.Image) -> int | None:
-    """What is left to do: the TIFF and HEIC decoders turn the picture themselves, and clear the tag."""
+    """What is left to do: the TIFF and HEIC decoders turn the image themselves, and clear the tag."""
     try:
         return loaded.getexif().get(ExifTags.Base.Orientation)
     except Exception:  # damaged EXIF data does not spoil the pixels

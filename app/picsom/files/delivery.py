@@ -12,7 +12,7 @@ from secrets import token_hex
 from typing import IO, NamedTuple
 
 from picsom.errors import ConflictError, StorageError
-from picsom.files.formats import SIDECAR_SUFFIXES, is_picture_name
+from picsom.files.formats import SIDECAR_SUFFIXES, is_image_name
 from picsom.limits import MEGABYTE
 
 
@@ -55,7 +55,7 @@ class _Pipe(io.RawIOBase):
 
 
 def stream_zip(members: Iterable[Member]) -> Iterator[bytes]:
-    """Holds about a megabyte of a file at a time. Pictures are compressed already, so they are stored."""
+    """Holds about a megabyte of a file at a time. Images are compressed already, so they are stored."""
     pipe = _Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         for name, content in members:
@@ -88,9 +88,9 @@ def write_folder(members: Iterable[Member], folder: Path) -> None:
 
 
 def export_file(path: Path) -> AbstractContextManager[IO[bytes]]:
-    """May replace an earlier export, but never a picture or a sidecar."""
+    """May replace an earlier export, but never an image or a sidecar."""
     name = path.resolve().name
-    if path.exists() and (is_picture_name(name) or name.endswith(SIDECAR_SUFFIXES) or not path.is_file()):
+    if path.exists() and (is_image_name(name) or name.endswith(SIDECAR_SUFFIXES) or not path.is_file()):
         raise ConflictError(f"{path} is not an export, and is not written over. Choose another name.")
     return replacing(path)
 

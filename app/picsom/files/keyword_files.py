@@ -1,4 +1,4 @@
-"""Read a file that gives keywords to pictures: CSV or COCO JSON."""
+"""Read a file that gives keywords to images: CSV or COCO JSON."""
 
 import json
 import posixpath
@@ -22,7 +22,7 @@ class KeywordRow(NamedTuple):
 
 
 def read_keyword_file(path: Path) -> list[KeywordRow]:
-    """One row for each picture and keyword. A fault anywhere refuses the whole file."""
+    """One row for each image and keyword. A fault anywhere refuses the whole file."""
     try:
         text = _read_text(path)
         is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
@@ -55,18 +55,18 @@ def _read_coco(text: str) -> Iterator[tuple[int, str, Hierarchy]]:
     """An annotation gives its category to its image. A supercategory is the keyword's parent."""
     try:
         coco = json.loads(text)
-        pictures = {image["id"]: image["file_name"].strip() for image in coco["images"]}
+        images = {image["id"]: image["file_name"].strip() for image in coco["images"]}
         keywords = {category["id"]: _category_keyword(category) for category in coco["categories"]}
         for number, annotation in enumerate(coco["annotations"], 1):
-            # A panoptic annotation lists all the segments of its picture.
+            # A panoptic annotation lists all the segments of its image.
             for segment in annotation.get("segments_info", [annotation]):
                 image, category = annotation["image_id"], segment["category_id"]
-                if not (pictures.get(image) and keywords.get(category)):
+                if not (images.get(image) and keywords.get(category)):
                     raise InputError(
                         f"annotation {number} joins image {image!r} and category {category!r}, "
                         "but one of them is not listed."
                     )
-                yield number, pictures[image], keywords[category]
+                yield number, images[image], keywords[category]
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}.") from None
     except KeyError as error:

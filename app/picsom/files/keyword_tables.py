@@ -9,7 +9,7 @@ from itertools import islice
 
 from picsom.errors import InputError
 from picsom.files.cells import is_guarded
-from picsom.files.formats import PICTURE_SUFFIXES, is_picture_name
+from picsom.files.formats import IMAGE_SUFFIXES, is_image_name
 from picsom.files.keywords import LEVEL_SEPARATOR, Hierarchy, clean_hierarchy
 
 _SEPARATORS = ",;\t|"
@@ -25,9 +25,7 @@ _KEYWORD_HEADINGS = (
     *_SINGULAR_HEADINGS,
     *("keywords", "tags", "labels", "classes", "categories", "subject", "subjects", "hierarchicalsubject"),
 )
-_UNSPLIT_ROW = re.compile(
-    rf"({'|'.join(map(re.escape, PICTURE_SUFFIXES))})[\s{_SEPARATORS}]+\w", re.IGNORECASE
-)
+_UNSPLIT_ROW = re.compile(rf"({'|'.join(map(re.escape, IMAGE_SUFFIXES))})[\s{_SEPARATORS}]+\w", re.IGNORECASE)
 
 _Row = tuple[int, list[str]]
 
@@ -73,7 +71,7 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[_Row]:
 
 
 def _find_layout(text: str) -> _Layout:
-    """Go by a header if there is one, and otherwise by where the pictures' names are."""
+    """Go by a header if there is one, and otherwise by where the images' names are."""
     samples = {each: list(islice(_rows(text, each, strict=False), _ROWS_TO_JUDGE_BY)) for each in _SEPARATORS}
     for separator, rows in samples.items():
         for line, cells in rows:
@@ -89,8 +87,8 @@ def _find_layout(text: str) -> _Layout:
                     f"line {above[0]}: it is not clear which of {', '.join(above[1])} hold keywords. "
                     'Head the columns "path" and "keywords".'
                 )
-            first = next(line for line, cells in samples[separator] if _names_picture(cells))
-            return _Layout(separator, first, [is_picture_name(cell) for cell in cells].index(True))
+            first = next(line for line, cells in samples[separator] if _names_image(cells))
+            return _Layout(separator, first, [is_image_name(cell) for cell in cells].index(True))
         above = line, cells
     raise InputError('no row has a picture and a keyword. Start with the header "path,keyword".')
 
@@ -102,7 +100,7 @@ def _heading(cell: str) -> str:
 def _path_column(cells: list[str]) -> int | None:
     """The column of paths, if this row is a header."""
     headings = [_heading(cell) for cell in cells]
-    if any(map(is_picture_name, cells)) or not any(heading in _KEYWORD_HEADINGS for heading in headings):
+    if any(map(is_image_name, cells)) or not any(heading in _KEYWORD_HEADINGS for heading in headings):
         return None
     return next((headings.index(name) for name in _PATH_HEADINGS if name in headings), None)
 
@@ -114,23 +112,23 @@ def _is_unclear(header: list[str]) -> bool:
 
 
 def _is_data(cells: list[str]) -> bool:
-    return any(map(is_picture_name, cells)) and len(list(filter(None, cells))) > 1
+    return any(map(is_image_name, cells)) and len(list(filter(None, cells))) > 1
 
 
-def _names_picture(cells: list[str]) -> bool:
-    return any(is_picture_name(cell) or _UNSPLIT_ROW.search(cell) for cell in cells)
+def _names_image(cells: list[str]) -> bool:
+    return any(is_image_name(cell) or _UNSPLIT_ROW.search(cell) for cell in cells)
 
 
 def _is_remark(cells: list[str]) -> bool:
     """A comment, or the header again where two files were joined."""
-    if any(map(is_picture_name, cells)):
+    if any(map(is_image_name, cells)):
         return False
     return cells[0].startswith("#") or _path_column(cells) is not None
 
 
 def _read_row(cells: list[str], layout: _Layout) -> Iterator[tuple[str, Hierarchy]]:
     path = cells[layout.path_column] if layout.path_column < len(cells) else ""
-    if not is_picture_name(path) and _UNSPLIT_ROW.search(path):
+    if not is_image_name(path) and _UNSPLIT_ROW.search(path):
         raise InputError(f"{path!r} is not split by {layout.separator!r}, as the other rows are.")
     for column, cell in enumerate(cells):
         heading = layout.heading(column)

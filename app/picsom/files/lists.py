@@ -1,4 +1,4 @@
-"""Write pictures' paths and keywords as text."""
+"""Write images' paths and keywords as text."""
 
 import csv
 import io
@@ -14,10 +14,10 @@ def path_line(path: Path) -> bytes:
     return os.fsencode(path) + b"\n"
 
 
-def keyword_csv(pictures: Iterable[tuple[str, Sequence[str]]]) -> Iterator[bytes]:
-    """One row for each picture and keyword. Without the byte-order mark, Excel would not read UTF-8."""
+def keyword_csv(images: Iterable[tuple[str, Sequence[str]]]) -> Iterator[bytes]:
+    """One row for each image and keyword. Without the byte-order mark, Excel would not read UTF-8."""
     yield "path,keyword\r\n".encode("utf-8-sig")
-    for path, keywords in pictures:
+    for path, keywords in images:
         rows = io.StringIO()
         csv.writer(rows).writerows((guard(path), guard(keyword)) for keyword in keywords or [""])
         yield rows.getvalue().encode()

@@ -14,13 +14,13 @@ from picsom.arrays import Bools
 class Annotated(NamedTuple):
     file_name: str
     size: tuple[int, int]
-    """Of the upright picture."""
+    """Of the upright image."""
     masks: Iterable[tuple[str, Bools]]
     """Each keyword, and where it is at any resolution."""
 
 
 def enlarge(mask: Bools, size: tuple[int, int]) -> Image.Image:
-    """The mask at the picture's size, 255 inside and 0 outside, with a smooth outline."""
+    """The mask at the image's size, 255 inside and 0 outside, with a smooth outline."""
     scaled = Image.fromarray(mask).convert("L").resize(size, Image.Resampling.BILINEAR)
     return scaled.point(lambda level: 255 * (level >= 128))
 
@@ -30,7 +30,7 @@ def mask_png(mask: Bools, size: tuple[int, int]) -> bytes:
 
 
 def cut_out_png(image: Image.Image, mask: Bools) -> bytes:
-    """The mask's bounding box of the picture, transparent outside the mask."""
+    """The mask's bounding box of the image, transparent outside the mask."""
     alpha = enlarge(mask, image.size)
     box = alpha.getbbox()
     # Pixels outside are blanked too: a reader that ignores transparency must not reveal them.
@@ -46,7 +46,7 @@ def _png(image: Image.Image) -> bytes:
 
 
 def coco_json(keywords: Iterable[str], pictures: Iterable[Annotated]) -> Iterator[bytes]:
-    """One annotation for each picture and keyword: a mask covers all the instances in a picture."""
+    """One annotation for each image and keyword: a mask covers all the instances in an image."""
     categories = {keyword: number for number, keyword in enumerate(keywords, 1)}
     images: list[dict[str, Any]] = []
     annotations = 0

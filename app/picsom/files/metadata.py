@@ -1,4 +1,4 @@
-"""Gather a picture's keywords and date from every place where editors leave them."""
+"""Gather an image's keywords and date from every place where editors leave them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageFile, IptcImagePlugin
 from picsom.errors import InputError
 from picsom.files.formats import sidecars_of
 from picsom.files.keywords import Hierarchy, clean_hierarchy, keyword_key
-from picsom.files.opening import UnknownFormatError, late_png_metadata, open_picture
+from picsom.files.opening import UnknownFormatError, late_png_metadata, open_image
 from picsom.files.scanning import to_text
 from picsom.files.xmp import parse_xmp, read_packet, xmp_dates, xmp_keywords
 from picsom.limits import MAX_KEYWORDS_PER_FILE
@@ -27,7 +27,7 @@ _DATE = re.compile(r"(\d{4})(?:[-:]?(\d\d)(?:[-:]?(\d\d)(?:[T ](\d\d):(\d\d)(?::
 @dataclass
 class Metadata:
     lists: dict[str, list[Hierarchy]] = field(default_factory=dict)
-    """The keywords of each sidecar, by its name, and of the picture, if it has a place for them."""
+    """The keywords of each sidecar, by its name, and of the image, if it has a place for them."""
     taken: datetime | None = None
     """By the camera's clock, without a time zone."""
     notes: list[str] = field(default_factory=list)
@@ -47,14 +47,14 @@ def _key(hierarchy: Hierarchy) -> Hierarchy:
 
 
 def read_metadata(path: Path) -> Metadata:
-    """Read the sidecars and the picture's header. Bad metadata gives a note, never an error."""
+    """Read the sidecars and the image's header. Bad metadata gives a note, never an error."""
     reader = _Reader()
     # Sidecars come first: that is where an editor corrects a date.
     for sidecar in sidecars_of(path):
         with reader.noting(f"The sidecar {to_text(sidecar.name)}"):
             reader.read_xmp(read_packet(sidecar), to_text(sidecar.name))
     with reader.noting("The picture's metadata"), path.open("rb") as file:
-        image = open_picture(file)
+        image = open_image(file)
         if image.format == "PNG":
             image.info |= late_png_metadata(file)
         with reader.noting("The EXIF data"):

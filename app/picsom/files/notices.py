@@ -61,7 +61,7 @@ class Notices:
         ready.set()
 
     def _is_news(self, path: Path, roots: Collection[Path]) -> bool:
-        """Pictures may be kept inside the library's own folder, as the demo's are."""
+        """Images may be kept inside the library's own folder, as the demo's are."""
         return not path.is_relative_to(self._own) or any(
             self._own in root.parents and path.is_relative_to(root) for root in roots
         )

@@ -1,4 +1,4 @@
-"""Recognise a picture's format by its content, and read its header."""
+"""Recognise an image's format by its content, and read its header."""
 
 import struct
 import warnings
@@ -21,19 +21,19 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
-class PictureError(InputError):
-    """A file that cannot be shown as a picture."""
+class ImageError(InputError):
+    """A file that cannot be shown as an image."""
 
 
-class UnknownFormatError(PictureError):
+class UnknownFormatError(ImageError):
     """None of the formats that Pillow reads for us. It may still be camera RAW."""
 
 
-def open_picture(file: IO[bytes]) -> ImageFile.ImageFile:
-    """A picture whose pixels are not decoded yet. A damaged header may raise anything."""
+def open_image(file: IO[bytes]) -> ImageFile.ImageFile:
+    """An image whose pixels are not decoded yet. A damaged header may raise anything."""
     head = file.read(12)
     if not head:
-        raise PictureError("The file is empty.")
+        raise ImageError("The file is empty.")
     is_heif = head[4:8] == b"ftyp" and head[8:] in _HEIF_BRANDS
     try:
         return Image.open(file, formats=(*_FORMATS, "HEIF") if is_heif and _register_heif() else _FORMATS)
@@ -41,7 +41,7 @@ def open_picture(file: IO[bytes]) -> ImageFile.ImageFile:
         raise LimitError(f"The picture has more than the limit of {MAX_PIXELS:,} pixels.") from None
     except UnidentifiedImageError:
         if is_heif and not _register_heif():
-            raise PictureError("HEIC pictures need an extra: install picsom[heic].") from None
+            raise ImageError("HEIC pictures need an extra: install picsom[heic].") from None
         raise UnknownFormatError("The file is not a picture in a known format, or is damaged.") from None
 
 

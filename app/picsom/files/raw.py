@@ -4,7 +4,7 @@ from typing import IO
 
 from PIL import ExifTags, Image, TiffImagePlugin
 
-from picsom.files.opening import PictureError, check_pixels
+from picsom.files.opening import ImageError, check_pixels
 
 _QUARTER_TURN = 4  # the bit of LibRaw's `flip` that swaps width and height
 
@@ -17,7 +17,7 @@ def starts_like_raw(file: IO[bytes]) -> bool:
 
 
 def holds_raw(image: Image.Image) -> bool:
-    """Many RAW files are TIFFs whose first picture is only a preview."""
+    """Many RAW files are TIFFs whose first image is only a preview."""
     if not isinstance(image, TiffImagePlugin.TiffImageFile):
         return False
     tags = image.tag_v2
@@ -26,14 +26,14 @@ def holds_raw(image: Image.Image) -> bool:
 
 
 def develop(file: IO[bytes], longest: int, max_pixels: int) -> tuple[Image.Image, tuple[int, int]]:
-    """The upright sRGB picture, at half size if that is enough, and its full size.
+    """The upright sRGB image, at half size if that is enough, and its full size.
 
     The embedded preview would be faster, but cameras crop it, and masks would not line up across sizes.
     """
     try:
         import rawpy
     except ImportError:
-        raise PictureError("Camera RAW files need an extra: install picsom[raw].") from None
+        raise ImageError("Camera RAW files need an extra: install picsom[raw].") from None
     file.seek(0)
     try:
         with rawpy.RawPy() as raw:
@@ -45,5 +45,5 @@ def develop(file: IO[bytes], longest: int, max_pixels: int) -> tuple[Image.Image
                 half_size=max(size) >= 2 * longest, use_camera_wb=True, gamma=(2.4, 12.92)
             )
     except rawpy.LibRawError:
-        raise PictureError("The RAW file is damaged, or from a camera that LibRaw does not know.") from None
+        raise ImageError("The RAW file is damaged, or from a camera that LibRaw does not know.") from None
     return Image.fromarray(pixels), size

@@ -1,4 +1,4 @@
-"""Find the pictures under a folder without opening any of them."""
+"""Find the images under a folder without opening any of them."""
 
 import hashlib
 import os
@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from picsom.files.formats import SIDECAR_SUFFIXES, is_picture_name, sidecar_names
+from picsom.files.formats import SIDECAR_SUFFIXES, is_image_name, sidecar_names
 
-# Thumbnails, snapshots and waste bins that file servers and desktops keep among the pictures.
+# Thumbnails, snapshots and waste bins that file servers and desktops keep among the images.
 _SYSTEM_FOLDERS = frozenset(
     {"@eadir", "@recycle", "@recently-snapshot", "#recycle", "#snapshot", "$recycle.bin", "recycler"}
     | {"system volume information", "lost+found", "__macosx"}
@@ -32,14 +32,14 @@ class Found(NamedTuple):
 
 class Unreadable(NamedTuple):
     path: str
-    """A picture, or a directory whose contents are therefore unknown: "" is the folder itself."""
+    """An image, or a directory whose contents are therefore unknown: "" is the folder itself."""
     reason: str
 
 
 def scan(
     folder: Path, exclude: Collection[Path] = (), only: Collection[str] | None = None
 ) -> Iterator[Found | Unreadable]:
-    """Every picture under the folder, but for those in hidden, system and excluded directories.
+    """Every image under the folder, but for those in hidden, system and excluded directories.
 
     Links are followed. A directory is entered once, under its real name if it has one inside the folder.
     `only` narrows it to these relative paths, from `affected`, and what is below them.
@@ -75,7 +75,7 @@ def scan(
                         waiting.append((f"{relative}{name}/", below))
                     elif _may_follow(entry, root, excluded):
                         waiting.appendleft((f"{relative}{name}/", below))
-                elif is_picture_name(name) and stat.S_ISREG((status := entry.stat()).st_mode):
+                elif is_image_name(name) and stat.S_ISREG((status := entry.stat()).st_mode):
                     stamp = _sidecar_stamp(name, entries) if has_sidecars else 0
                     yield Found(relative + name, status.st_size, status.st_mtime_ns % _TIMES, stamp)
                 elif "." not in name and entry.is_symlink():
@@ -99,12 +99,12 @@ def affected(folder: Path, changed: Iterable[Path]) -> set[str] | None:
             return None
         if path.name.endswith(SIDECAR_SUFFIXES):
             sidecars[path.parent].add(path.name)
-        elif is_picture_name(path.name) or not os.path.isfile(path):
+        elif is_image_name(path.name) or not os.path.isfile(path):
             paths.add(path)
     for directory, names in sidecars.items():
         with suppress(OSError):  # then the directory has changed too
             owners = (name for name in os.listdir(directory) if names.intersection(sidecar_names(name)))
-            paths |= {directory / name for name in owners if is_picture_name(name)}
+            paths |= {directory / name for name in owners if is_image_name(name)}
     return {path.relative_to(folder).as_posix() for path in paths}
 
 

@@ -31,7 +31,7 @@ def sidecar_name(picture: str) -> str:
 
 
 def updated_sidecar(picture: Path, keywords: Sequence[str]) -> tuple[Path, bytes]:
-    """Where the picture's sidecar is or would be, and its content with the keywords added."""
+    """Where the image's sidecar is or would be, and its content with the keywords added."""
     existing = sidecars_of(picture)
     sidecar = existing[0] if existing else picture.with_name(sidecar_name(picture.name))
     try:

@@ -56,13 +56,13 @@ def xmp_keywords(root: Element) -> Iterator[list[str]]:
 
 
 def xmp_dates(root: Element) -> Iterator[str]:
-    """When the picture was taken, the most telling property first."""
+    """When the image was taken, the most telling property first."""
     for name in _DATES:
         yield from _values(root, name)
 
 
 def _values(root: Element, name: str) -> Iterator[str]:
-    """A property of the picture itself may be an attribute, an element with text, or a list."""
+    """A property of the image itself may be an attribute, an element with text, or a list."""
     for graph in root.iter(f"{{{RDF}}}RDF"):
         for description in graph:
             if name in description.attrib:

@@ -1,4 +1,4 @@
-"""Connect to a Dask cluster, and fit it for describing pictures."""
+"""Connect to a Dask cluster, and fit it for describing images."""
 
 import ctypes
 import platform
@@ -28,7 +28,7 @@ def connect(address: str) -> Any:
 
 
 def _keep_freed_memory() -> None:
-    """Dask has glibc return every freed array to the system, which makes a picture cost 60% more.
+    """Dask has glibc return every freed array to the system, which makes an image cost 60% more.
 
     These are the most that glibc would choose by itself.
     """

@@ -1,4 +1,4 @@
-"""From decoded pixels to segments and vectors, for the library's pictures and for uploads alike."""
+"""From decoded pixels to segments and vectors, for the library's images and for uploads alike."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

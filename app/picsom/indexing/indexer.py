@@ -19,15 +19,15 @@ from picsom import models
 from picsom.files.scanning import Found, affected, from_text, scan, to_text
 from picsom.indexing import reading
 from picsom.indexing.changes import Changes, compare
-from picsom.indexing.crew import Crew
 from picsom.indexing.profiles import Profile
 from picsom.indexing.progress import Meter, Report
 from picsom.indexing.reading import Failure, Job, Reading, Task
 from picsom.indexing.recording import record
 from picsom.indexing.training import Trainer
-from picsom.relevance.evidence import WORDS
+from picsom.indexing.worker_pool import WorkerPool
+from picsom.relevance.feedback import WORDS
 from picsom.settings import Settings
-from picsom.storage import contents, folders, images, pictures
+from picsom.storage import contents, folders, image_rows, images
 from picsom.storage.array_store import ArrayStore
 from picsom.storage.catalogue import Catalogue, chunks
 from picsom.storage.snapshot import NO_ROW, Snapshot
@@ -37,7 +37,7 @@ Outcomes = list[tuple[Task, Reading | Failure]]
 
 BATCH = 8
 STEP_SECONDS = 4
-STEP_PICTURES = 1000
+STEP_IMAGES = 1000
 FIRST_MAPS_AT = 64
 GROWTH_WHILE_READING = 8.0
 GROWTH_AT_REST = 1.1
@@ -59,7 +59,7 @@ def _in_steps(items: Iterable[T]) -> Iterator[list[T]]:
     began = time.monotonic()
     for item in items:
         step.append(item)
-        if len(step) >= STEP_PICTURES or time.monotonic() - began > STEP_SECONDS:
+        if len(step) >= STEP_IMAGES or time.monotonic() - began > STEP_SECONDS:
             yield step
             step, began = [], time.monotonic()
     if step:
@@ -75,14 +75,14 @@ class Indexer:
         store: ArrayStore,
         profile: Profile,
         settings: Settings,
-        crew: Crew,
+        pool: WorkerPool,
         report: Report,
     ) -> None:
-        self._catalogue, self._store, self._crew, self._report = catalogue, store, crew, report
+        self._catalogue, self._store, self._pool, self._report = catalogue, store, pool, report
         self._settings = settings
         runtime = models.Runtime(settings.models, 1, settings.device)
-        self._job = Job(profile, runtime, settings.decode_seconds if crew.is_separate else None)
-        self._trainer = Trainer(store, profile, settings, crew)
+        self._job = Job(profile, runtime, settings.decode_seconds if pool.is_separate else None)
+        self._trainer = Trainer(store, profile, settings, pool)
         self._at_start = self._snapshot()
         self._arrived: set[int] = set()
         self.tally = Tally()
@@ -109,7 +109,7 @@ class Indexer:
         if only == set():
             return folder.online
         changes = self._scan(folder, retry, only if folder.online else None)
-        online = bool(changes.seen) or (only is not None and self._has_pictures(root))
+        online = bool(changes.seen) or (only is not None and self._has_images(root))
         if online != folder.online:
             with self._catalogue.writing() as db:
                 folders.set_online(db, folder.id, online)
@@ -128,7 +128,7 @@ class Indexer:
             self._store.publish()
         return True
 
-    def _has_pictures(self, root: Path) -> bool:
+    def _has_images(self, root: Path) -> bool:
         return any(isinstance(entry, Found) for entry in scan(root, [self._settings.library]))
 
     def _scan(self, folder: Row[Any], retry: bool, only: set[str] | None) -> Changes:
@@ -144,7 +144,7 @@ class Indexer:
 
         def entries() -> Iterator[Any]:
             for chunk in chunks(scan(root, [self._settings.library], only), 1000):
-                self._crew.check_stop()
+                self._pool.check_stop()
                 meter.advance(len(chunk))
                 yield from chunk
 
@@ -154,10 +154,10 @@ class Indexer:
         self, work: Callable[..., Sequence[Reading | Failure]], tasks: Sequence[Task], stage: str
     ) -> Iterator[Outcomes]:
         meter = Meter(self._report, stage, len(tasks))
-        batches = chunks(tasks, max(1, min(BATCH, len(tasks) // self._crew.threads)))
+        batches = chunks(tasks, max(1, min(BATCH, len(tasks) // self._pool.threads)))
 
         def outcomes() -> Iterator[tuple[Task, Reading | Failure]]:
-            for task, outcome in self._crew.map_batches(partial(work, job=self._job), batches):
+            for task, outcome in self._pool.map_batches(partial(work, job=self._job), batches):
                 meter.advance()
                 yield task, outcome or CRASHED
 
@@ -166,7 +166,7 @@ class Indexer:
     def _recognise(self, folder: Row[Any], tasks: list[Task]) -> list[Task]:
         """Settle the files whose bytes are known, and return the rest. Only a known size can be one."""
         with self._catalogue.reading() as db:
-            rows = pictures.row_count(self._store)
+            rows = image_rows.row_count(self._store)
             sizes = contents.known_sizes(db, {task.stamp[0] for task in tasks}) if rows else set()
         rest = [task for task in tasks if task.stamp[0] not in sizes]
         if len(rest) == len(tasks):
@@ -200,7 +200,7 @@ class Indexer:
         for step in self._run(reading.read, tasks, "Reading pictures"):
             self._record(folder, step)
             left -= len(step)
-            rows = pictures.row_count(self._store)
+            rows = image_rows.row_count(self._store)
             if rows >= FIRST_MAPS_AT and left > rows:
                 self.train(GROWTH_WHILE_READING, lambda _: None)
 
@@ -210,33 +210,33 @@ class Indexer:
                 arrival for arrival in record(db, folder, outcomes) if not self._has_row(arrival.number)
             ]
         if arrivals:
-            pictures.append(self._store, *zip(*arrivals, strict=True))
+            image_rows.append(self._store, *zip(*arrivals, strict=True))
             self._arrived.update(arrival.number for arrival in arrivals)
             self.tally.described += len(arrivals)
             self._trainer.place_new_rows()
         self._store.publish()
 
     def catch_up_words(self) -> None:
-        """Describe for words the pictures that were indexed before words were asked for."""
-        rows = range(pictures.vector_count(self._store, WORDS), pictures.row_count(self._store))
+        """Describe for words the images that were indexed before words were asked for."""
+        rows = range(image_rows.vector_count(self._store, WORDS), image_rows.row_count(self._store))
         if WORDS not in self._job.profile.spaces or not rows:
             return
         self._prepare_networks()
         meter = Meter(self._report, "Adding words", len(rows))
-        batches = chunks(map(pictures.Pictures(self._store).thumbnail, rows), BATCH)
+        batches = chunks(map(image_rows.ImageRows(self._store).thumbnail, rows), BATCH)
 
-        def described() -> Iterator[pictures.Columns]:
-            for batch in self._crew.map(partial(reading.read_for_words, job=self._job), batches):
+        def described() -> Iterator[image_rows.Columns]:
+            for batch in self._pool.map(partial(reading.read_for_words, job=self._job), batches):
                 meter.advance(len(batch))
                 yield from batch
 
         for step in _in_steps(described()):
-            pictures.append_columns(self._store, step)
+            image_rows.append_columns(self._store, step)
             self._store.publish()
 
     def train(self, growth: float | None = None, report: Report | None = None) -> None:
-        growth = growth or (1.0 if self._trainer.has_strangers() else GROWTH_AT_REST)
-        keys = self._trainer.due(pictures.row_count(self._store), growth)
+        growth = growth or (1.0 if self._trainer.has_drift() else GROWTH_AT_REST)
+        keys = self._trainer.due(image_rows.row_count(self._store), growth)
         if keys and len(rows := np.flatnonzero(self._snapshot().live)):
             self._trainer.train(keys, rows, report or self._report)
             self._store.publish()

@@ -11,7 +11,7 @@ from picsom.relevance.index import SpaceKey
 from picsom.relevance.reduction import Reduction
 from picsom.storage import spaces
 from picsom.storage.array_store import ArrayStore
-from picsom.storage.pictures import Pictures
+from picsom.storage.image_rows import ImageRows
 
 
 def has_pooled_segments(key: SpaceKey) -> bool:
@@ -21,13 +21,13 @@ def has_pooled_segments(key: SpaceKey) -> bool:
 class Objects:
     """It goes on reading the space as it was when this was made, even after that is trained again."""
 
-    def __init__(self, store: ArrayStore, pictures: Pictures, key: SpaceKey) -> None:
-        self._pictures, self._key = pictures, key
-        self._counts = pictures.columns["leaf_counts"]
+    def __init__(self, store: ArrayStore, stored: ImageRows, key: SpaceKey) -> None:
+        self._image_rows, self._key = stored, key
+        self._counts = stored.columns["leaf_counts"]
         self._shed = store.manifest.shed_rows.get(str(key), 0)
         if self._shed:
             self._reduction, self._codes = spaces.fitted(store, key)[0], spaces.codes(store, key)
-        self.leaf_slots: int = 1 if key.kind == "images" else pictures.columns["boxes"].shape[1]
+        self.leaf_slots: int = 1 if key.kind == "images" else stored.columns["boxes"].shape[1]
 
     def is_leaf(self, rows: Ints) -> Bools:
         """(rows, leaf slots). An image is its own only leaf."""
@@ -40,10 +40,10 @@ class Objects:
         """The descriptor's vectors, as stored or, where they were shed, restored from their reduced form."""
         shed = rows < self._shed
         if not shed.any():
-            return self._pictures.vectors(self._key, rows)
+            return self._image_rows.vectors(self._key, rows)
         vectors = np.empty((len(rows), self.leaf_slots, len(self._reduction.mean)), np.float32)
         vectors[shed] = self._reduction.restore(self._reduction.decode(self._codes[rows[shed]]))
-        vectors[~shed] = self._pictures.vectors(self._key, rows[~shed])
+        vectors[~shed] = self._image_rows.vectors(self._key, rows[~shed])
         return vectors
 
     def reduced(self, rows: Ints, reduction: Reduction) -> Floats:
@@ -58,8 +58,8 @@ class Objects:
 
     def _with_composites(self, leaves: Floats, rows: Ints) -> Floats:
         nodes = np.concatenate([leaves, np.zeros_like(leaves[:, 1:])], axis=1)
-        areas = self._pictures.columns["areas"][rows].astype(np.float32)
-        for places, node, left, right in joins(self._counts[rows], self._pictures.columns["merges"][rows]):
+        areas = self._image_rows.columns["areas"][rows].astype(np.float32)
+        for places, node, left, right in joins(self._counts[rows], self._image_rows.columns["merges"][rows]):
             share = (areas[places, left] / (areas[places, left] + areas[places, right]))[:, None]
             nodes[places, node] = share * nodes[places, left] + (1 - share) * nodes[places, right]
         return nodes

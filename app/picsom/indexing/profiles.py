@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from picsom.descriptors import DESCRIPTORS
 from picsom.errors import InputError
 from picsom.models import REVISIONS
-from picsom.relevance.evidence import WORDS
+from picsom.relevance.feedback import WORDS
 from picsom.relevance.index import SpaceKey
 from picsom.relevance.reduction import Recipe
 from picsom.segmentation import Segmenter
@@ -17,7 +17,7 @@ class Profile:
     segmenter: Segmenter
     spaces: Mapping[SpaceKey, Recipe]
     patches: int = 256
-    """About how many patches the network cuts a picture into."""
+    """About how many patches the network cuts an image into."""
     decoded_side: int = 400
     segmented_side: int = 256
 
@@ -27,7 +27,7 @@ class Profile:
 
     @property
     def described_with(self) -> str:
-        """All that a picture's stored row depends on. Words are left out: they can be added later."""
+        """All that an image's stored row depends on. Words are left out: they can be added later."""
         keys = sorted(str(key) for key in self.spaces if key != WORDS)
         models = [REVISIONS[network] for network in self.networks if network != WORDS.descriptor]
         sizes = self.segmenter.leaves, self.patches, self.decoded_side, self.segmented_side

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Progress:
     stage: str
-    """In plain words, such as "Reading pictures"."""
+    """In plain words, such as "Reading images"."""
     done: int = 0
     total: int | None = None
     seconds_left: float | None = None

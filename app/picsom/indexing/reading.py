@@ -12,14 +12,14 @@ import numpy as np
 from PIL import Image
 
 from picsom.errors import InputError
-from picsom.files.decoding import Picture, decode
+from picsom.files.decoding import DecodedImage, decode
 from picsom.files.metadata import Metadata, read_metadata
 from picsom.files.scanning import is_unchanged
 from picsom.indexing.describing import THUMBNAIL_SIDE, describe, network, thumbnail
 from picsom.indexing.profiles import Profile
 from picsom.models import Runtime
-from picsom.relevance.evidence import WORDS
-from picsom.storage import pictures
+from picsom.relevance.feedback import WORDS
+from picsom.storage import image_rows
 from picsom.storage.folders import Stamp
 
 HASH_DIGITS = 32
@@ -48,7 +48,7 @@ class Reading:
     metadata: Metadata
     size: tuple[int, int] = (0, 0)
     pixel_hash: str | None = None
-    packed: pictures.Packed | None = None
+    packed: image_rows.Packed | None = None
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def _watched(seconds: float | None) -> Iterator[None]:
             faulthandler.cancel_dump_traceback_later()
 
 
-def _read(task: Task, job: Job, *, pixels: bool) -> tuple[Reading | Failure, Picture | None]:
+def _read(task: Task, job: Job, *, pixels: bool) -> tuple[Reading | Failure, DecodedImage | None]:
     path = task.root / task.path
     try:
         with _watched(job.decode_seconds), path.open("rb") as file:
@@ -105,12 +105,12 @@ def read(tasks: Sequence[Task], job: Job) -> list[Reading | Failure]:
     descriptions = describe([image for _, image in wanted], job.profile, job.runtime) if wanted else []
     for (reading, image), described in zip(wanted, descriptions, strict=True):
         leaves = job.profile.segmenter.leaves
-        reading.packed = pictures.pack(described.segmentation, described.vectors, thumbnail(image), leaves)
+        reading.packed = image_rows.pack(described.segmentation, described.vectors, thumbnail(image), leaves)
     return outcomes
 
 
-def read_for_words(thumbnails: Sequence[bytes], job: Job) -> list[pictures.Columns]:
+def read_for_words(thumbnails: Sequence[bytes], job: Job) -> list[image_rows.Columns]:
     """Thumbnails are larger than this network's input, so offline folders get words too."""
     pixels = [np.asarray(decode(jpeg, THUMBNAIL_SIDE).image) for jpeg in thumbnails]
     embeddings = network(WORDS.descriptor, job.runtime).embed_many(pixels)
-    return [pictures.pack_vectors(WORDS, embedding.image[None], 1) for embedding in embeddings]
+    return [image_rows.pack_vectors(WORDS, embedding.image[None], 1) for embedding in embeddings]

@@ -12,7 +12,7 @@ from picsom.files.keywords import clean_keyword
 from picsom.files.scanning import to_text
 from picsom.indexing.reading import Failure, Reading, Task
 from picsom.storage import contents, file_keywords, folders, keywords
-from picsom.storage.pictures import Packed
+from picsom.storage.image_rows import Packed
 
 
 class Arrival(NamedTuple):
@@ -36,7 +36,7 @@ def _image_for(db: Connection, task: Task, reading: Reading, previous: Row[Any] 
 def _folder_names(path: str) -> list[tuple[str]]:
     names = []
     for name in PurePosixPath(path).parts[:-1]:
-        with suppress(InputError):  # a name that cannot be a keyword should not stop its pictures
+        with suppress(InputError):  # a name that cannot be a keyword should not stop its images
             names.append((clean_keyword(name),))
     return names
 

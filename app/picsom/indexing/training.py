@@ -1,4 +1,4 @@
-"""Fit each space's reduction and map on a sample, and place every picture on them."""
+"""Fit each space's reduction and map on a sample, and place every image on them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,31 +6,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from picsom.arrays import Floats, Ints
-from picsom.indexing.crew import Crew
 from picsom.indexing.objects import Objects, has_pooled_segments
 from picsom.indexing.profiles import Profile
 from picsom.indexing.progress import Meter, Report
+from picsom.indexing.worker_pool import WorkerPool
 from picsom.relevance.index import SpaceKey
 from picsom.relevance.reduction import Recipe, Reduction
 from picsom.settings import Settings
 from picsom.som import FAST, PAPER, Schedule, TreeSom, depth_for
 from picsom.storage import spaces
 from picsom.storage.array_store import ArrayStore
-from picsom.storage.pictures import Pictures, shed_vectors, vector_count
+from picsom.storage.image_rows import ImageRows, shed_vectors, vector_count
 
 MAP_SAMPLE = 200_000
 REDUCTION_SAMPLE = 50_000
 ROWS_AT_A_TIME = 512
 SHED_FROM = 50_000
 """A library of this size keeps its segments' full network vectors only until a reduction has been
-fitted with them. They are larger than all else together, and no later picture is limited by their loss."""
-FEWEST_STRANGERS, LEAST_STRANGE_SHARE = 32, 0.01
-STRANGE_FROM = 0.5
-"""The total variation distance between where old and new pictures lie on a map's 16 top units."""
+fitted with them. They are larger than all else together, and no later image is limited by their loss."""
+FEWEST_ROWS_FOR_DRIFT, LEAST_SHARE_FOR_DRIFT = 32, 0.01
+DRIFT_THRESHOLD = 0.5
+"""The total variation distance between where old and new images lie on a map's 16 top units."""
 
 
 @dataclass(frozen=True)
-class Lesson:
+class MapJob:
     sample: Floats
     depth: int
     toroidal: bool
@@ -38,13 +38,13 @@ class Lesson:
     threads: int
 
 
-def _learn(lesson: Lesson) -> TreeSom:
+def _train_map(job: MapJob) -> TreeSom:
     return TreeSom.train(
-        lesson.sample,
-        depth=lesson.depth,
-        toroidal=lesson.toroidal,
-        schedule=lesson.schedule,
-        threads=lesson.threads,
+        job.sample,
+        depth=job.depth,
+        toroidal=job.toroidal,
+        schedule=job.schedule,
+        threads=job.threads,
     )
 
 
@@ -59,8 +59,8 @@ def _fit_reduction(objects: Objects, rows: Ints, recipe: Recipe) -> Reduction:
 
 
 class Trainer:
-    def __init__(self, store: ArrayStore, profile: Profile, settings: Settings, crew: Crew) -> None:
-        self._store, self._profile, self._settings, self._crew = store, profile, settings, crew
+    def __init__(self, store: ArrayStore, profile: Profile, settings: Settings, pool: WorkerPool) -> None:
+        self._store, self._profile, self._settings, self._pool = store, profile, settings, pool
 
     def _recipe(self, key: SpaceKey) -> str:
         return f"{self._profile.spaces[key]} {self._settings.schedule} toroidal={self._settings.toroidal}"
@@ -79,36 +79,36 @@ class Trainer:
             )
         ]
 
-    def has_strangers(self) -> bool:
-        """Whether the pictures that came after the training are of a kind that the maps did not see."""
+    def has_drift(self) -> bool:
+        """Whether the images that came after the training are of a kind that the maps did not see."""
         for key in (key for key in spaces.keys(self._store) if key.kind == "images"):
             entry = self._store.manifest.spaces[str(key)]
             units, old = self._store.read(f"{entry.folder}/units"), entry.trained_rows
-            if len(units) - old >= max(FEWEST_STRANGERS, LEAST_STRANGE_SHARE * old):
+            if len(units) - old >= max(FEWEST_ROWS_FOR_DRIFT, LEAST_SHARE_FOR_DRIFT * old):
                 som = spaces.fitted(self._store, key)[1]
                 before, since = (
                     som.grids[0].density(som.ancestors(part, 0)) for part in np.split(units, [old])
                 )
-                if np.abs(before - since).sum() / 2 > STRANGE_FROM:
+                if np.abs(before - since).sum() / 2 > DRIFT_THRESHOLD:
                     return True
         return False
 
     def train(self, keys: Sequence[SpaceKey], rows: Ints, report: Report) -> None:
         """Sample ``rows`` in hash order, so that the order of indexing leaves no trace."""
-        pictures = Pictures(self._store)
-        rows = rows[np.argsort(pictures.columns["hashes"][rows])]
-        objects = {key: Objects(self._store, pictures, key) for key in keys}
+        stored = ImageRows(self._store)
+        rows = rows[np.argsort(stored.columns["hashes"][rows])]
+        objects = {key: Objects(self._store, stored, key) for key in keys}
         reductions = {key: _fit_reduction(objects[key], rows, self._profile.spaces[key]) for key in keys}
-        lessons = (self._lesson(objects[key], rows, reductions[key], len(keys)) for key in keys)
+        jobs = (self._map_job(objects[key], rows, reductions[key], len(keys)) for key in keys)
         meter = Meter(report, "Training maps", len(keys))
-        for key, som in zip(keys, self._crew.map(_learn, lessons), strict=True):
-            spaces.begin(self._store, key, reductions[key], som, self._recipe(key), len(pictures))
-            self._place(pictures, key, objects[key])
-            if has_pooled_segments(key) and len(pictures) >= SHED_FROM:
+        for key, som in zip(keys, self._pool.map(_train_map, jobs), strict=True):
+            spaces.begin(self._store, key, reductions[key], som, self._recipe(key), len(stored))
+            self._place(stored, key, objects[key])
+            if has_pooled_segments(key) and len(stored) >= SHED_FROM:
                 shed_vectors(self._store, key)
             meter.advance()
 
-    def _lesson(self, objects: Objects, rows: Ints, reduction: Reduction, maps: int) -> Lesson:
+    def _map_job(self, objects: Objects, rows: Ints, reduction: Reduction, maps: int) -> MapJob:
         depth = depth_for(int(objects.is_leaf(rows).sum()))
         rows = rows[: MAP_SAMPLE // (2 * objects.leaf_slots - 1)]
         sample = np.concatenate(
@@ -116,21 +116,21 @@ class Trainer:
         )
         schedule = PAPER if self._settings.schedule == "paper" else FAST
         # Image maps are done in a moment, so the segment maps, half of all, share the cores.
-        threads = max(1, 2 * self._crew.threads // max(2, maps))
-        return Lesson(sample, depth, self._settings.toroidal, schedule, threads)
+        threads = max(1, 2 * self._pool.threads // max(2, maps))
+        return MapJob(sample, depth, self._settings.toroidal, schedule, threads)
 
     def place_new_rows(self) -> None:
-        pictures = Pictures(self._store)
+        stored = ImageRows(self._store)
         for key in spaces.keys(self._store):
-            self._place(pictures, key, Objects(self._store, pictures, key))
+            self._place(stored, key, Objects(self._store, stored, key))
 
-    def _place(self, pictures: Pictures, key: SpaceKey, objects: Objects) -> None:
+    def _place(self, stored: ImageRows, key: SpaceKey, objects: Objects) -> None:
         reduction, som = spaces.fitted(self._store, key)
-        for rows in _in_steps(np.arange(spaces.placed_rows(self._store, key), len(pictures))):
-            self._crew.check_stop()
+        for rows in _in_steps(np.arange(spaces.placed_rows(self._store, key), len(stored))):
+            self._pool.check_stop()
             reduced, used = objects.reduced(rows, reduction), objects.is_node(rows)
             units = np.zeros(used.shape, np.uint16)
-            units[used] = som.units(reduced[used], self._crew.threads)
+            units[used] = som.units(reduced[used], self._pool.threads)
             leaves = reduced[:, : objects.leaf_slots] * objects.is_leaf(rows)[..., None]
             spaces.place(self._store, key, reduction.encode(leaves), units)
-        spaces.relist_if_due(self._store, key, pictures, som)
+        spaces.relist_if_due(self._store, key, stored, som)

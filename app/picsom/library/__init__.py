@@ -1,19 +1,35 @@
 """What a user can do: index, query, focus, edit keywords and export."""
 
 from picsom.indexing.progress import Progress
+from picsom.library.browsing.folders import FolderInfo, Problem, Subfolder
+from picsom.library.browsing.images import ImageInfo, Segment
+from picsom.library.browsing.maps import Cell, MapInfo, Placed, Window
 from picsom.library.demo import demo_plan
 from picsom.library.exports import Download, Exported, ExportFormat, Selection
-from picsom.library.focus_types import FEW_IMAGES, Focused, FocusOptions, ScoredSegment, Suggestion, Verdict
-from picsom.library.folders import FolderInfo, Problem, Subfolder
-from picsom.library.images import ImageInfo, Segment
-from picsom.library.keywords import Edit, Loaded
+from picsom.library.focusing.types import (
+    FEW_IMAGES,
+    Focused,
+    FocusOptions,
+    ScoredSegment,
+    Suggestion,
+    Verdict,
+)
+from picsom.library.indexing.service import IndexReport, Plan
+from picsom.library.keywords.keywords import Edit, Loaded
 from picsom.library.library import Library, Status
 from picsom.library.listing import Page
-from picsom.library.maps import Cell, MapInfo, Placed, Window
-from picsom.library.query_types import Example, Mark, Method, Query, QueryOptions, Result, Round, StandingMark
+from picsom.library.queries.types import (
+    Example,
+    Mark,
+    Method,
+    Query,
+    QueryOptions,
+    Result,
+    Round,
+    StandingMark,
+)
 from picsom.library.sandbox import Sandbox
-from picsom.library.upkeep import IndexReport, Plan
-from picsom.relevance.evidence import Box, Objects, Remaining
+from picsom.relevance.feedback import Box, Objects, Remaining
 from picsom.relevance.focusing import Surfaces
 from picsom.storage.images import Filter, Order
 from picsom.storage.keyword_counts import KeywordInfo

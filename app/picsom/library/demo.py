@@ -1,4 +1,4 @@
-"""Sample pictures: cut-outs from scikit-image's bundled photos, pasted on crops of others."""
+"""Sample images: cut-outs from scikit-image's bundled photos, pasted on crops of others."""
 
 import csv
 from collections.abc import Callable
@@ -12,17 +12,17 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from picsom import models
 from picsom.indexing.profiles import DEFAULT_PROFILE
+from picsom.library.indexing.service import Plan
 from picsom.library.library import Library
-from picsom.library.upkeep import Plan
 
-PICTURES = 300
+IMAGES = 300
 SIZES = [(384, 256), (384, 256), (384, 288), (256, 352)]
 UNTAGGED_SHARE = 0.2
 """So that there are keywords to suggest."""
 
 
 @dataclass(frozen=True)
-class Source:
+class Photo:
     file: str
     box: tuple[int, int, int, int] | None = None
     tint: tuple[str, str] | None = None
@@ -30,26 +30,26 @@ class Source:
 
 
 THINGS = {
-    "cat": Source("chelsea.png", (70, 0, 400, 295)),
-    "astronaut": Source("astronaut.png", (120, 10, 330, 260)),
-    "coffee": Source("coffee.png", (70, 10, 490, 390)),
-    "motorcycle": Source("motorcycle_left.png", (90, 60, 700, 470)),
-    "rocket": Source("rocket.jpg", (250, 110, 395, 420)),
-    "helmet": Source("astronaut.png", (275, 340, 512, 512)),
-    "coin": Source("coins.png", (302, 13, 368, 75), ("#2b1a00", "#ffe08a")),
-    "photographer": Source("camera.png", (90, 50, 350, 290)),
+    "cat": Photo("chelsea.png", (70, 0, 400, 295)),
+    "astronaut": Photo("astronaut.png", (120, 10, 330, 260)),
+    "coffee": Photo("coffee.png", (70, 10, 490, 390)),
+    "motorcycle": Photo("motorcycle_left.png", (90, 60, 700, 470)),
+    "rocket": Photo("rocket.jpg", (250, 110, 395, 420)),
+    "helmet": Photo("astronaut.png", (275, 340, 512, 512)),
+    "coin": Photo("coins.png", (302, 13, 368, 75), ("#2b1a00", "#ffe08a")),
+    "photographer": Photo("camera.png", (90, 50, 350, 290)),
 }
 GROUNDS = {
-    "grass": Source("grass.png", tint=("#0c2a08", "#a5d66b")),
-    "bricks": Source("brick.png", tint=("#4a0f05", "#ffd9b8")),
-    "gravel": Source("gravel.png", tint=("#26221c", "#efe6d6")),
-    "stars": Source("hubble_deep_field.jpg"),
-    "moon": Source("moon.png", tint=("#05102c", "#d5e4ff")),
+    "grass": Photo("grass.png", tint=("#0c2a08", "#a5d66b")),
+    "bricks": Photo("brick.png", tint=("#4a0f05", "#ffd9b8")),
+    "gravel": Photo("gravel.png", tint=("#26221c", "#efe6d6")),
+    "stars": Photo("hubble_deep_field.jpg"),
+    "moon": Photo("moon.png", tint=("#05102c", "#d5e4ff")),
 }
 
 
 @cache
-def _photo(source: Source) -> Image.Image:
+def _photo(source: Photo) -> Image.Image:
     with as_file(files("skimage") / "data" / source.file) as path, Image.open(path) as whole:
         photo = whole.crop(source.box).convert("RGB")
     return ImageOps.colorize(photo.convert("L"), *source.tint) if source.tint else photo
@@ -63,7 +63,7 @@ def _ground(name: str, size: tuple[int, int], rng: np.random.Generator) -> Image
 
 
 def _paste(picture: Image.Image, name: str, place: float, share: float, rng: np.random.Generator) -> None:
-    """``place`` is how far along the picture's long side, and ``share`` how much of its short side."""
+    """``place`` is how far along the image's long side, and ``share`` how much of its short side."""
     side = round(min(picture.size) * share)
     thing = ImageOps.contain(_photo(THINGS[name]), (side, side))
     thing = ImageEnhance.Brightness(thing).enhance(rng.uniform(0.85, 1.2))
@@ -78,13 +78,13 @@ def _paste(picture: Image.Image, name: str, place: float, share: float, rng: np.
 
 
 def paint_demo(folder: Path) -> Path:
-    """The same pictures every time. Returns their keyword file, which is written last."""
+    """The same images every time. Returns their keyword file, which is written last."""
     sheet = folder / "keywords.csv"
     if sheet.exists():
         return sheet
     rng = np.random.default_rng(0)
     rows = [("path", "keyword")]
-    for number in range(PICTURES):
+    for number in range(IMAGES):
         ground = str(rng.choice(list(GROUNDS)))
         picture = _ground(ground, SIZES[rng.integers(len(SIZES))], rng)
         things = rng.choice(list(THINGS), rng.choice([0, 1, 2], p=[0.05, 0.6, 0.35]), replace=False).tolist()
@@ -104,7 +104,7 @@ def paint_demo(folder: Path) -> Path:
 
 
 def demo_plan(library: Library, profile: str | None, say: Callable[[str], None]) -> Plan:
-    """Paint the pictures inside the library's directory. Without the network's weights, do without them."""
+    """Paint the images inside the library's directory. Without the network's weights, do without them."""
     say("Getting the demo ready. The first time takes about half a minute.")
     if profile is None:
         profile = DEFAULT_PROFILE

@@ -1,4 +1,4 @@
-"""Parts of pictures as boxes and masks, which outlive any one segmentation."""
+"""Parts of images as boxes and masks, which outlive any one segmentation."""
 
 from io import BytesIO
 
@@ -7,7 +7,7 @@ from PIL import Image
 
 from picsom.arrays import Bools, Floats, Pixels
 from picsom.errors import InputError, NotFoundError
-from picsom.relevance.evidence import Box
+from picsom.relevance.feedback import Box
 from picsom.segmentation import Segmentation
 
 

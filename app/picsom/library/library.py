@@ -10,19 +10,19 @@ import numpy as np
 
 from picsom.errors import NotFoundError
 from picsom.indexing.progress import Progress, Report
-from picsom.library.archive import CATALOGUE, Archive
+from picsom.library.browsing.folders import Folders
+from picsom.library.browsing.images import Images
+from picsom.library.browsing.maps import Maps
+from picsom.library.context import CATALOGUE, LibraryContext
 from picsom.library.exports import Exports
-from picsom.library.focus import Focus
-from picsom.library.folders import Folders
-from picsom.library.images import Images
-from picsom.library.keywords import Keywords
-from picsom.library.maps import Maps
-from picsom.library.queries import Queries
-from picsom.library.query_types import Example
+from picsom.library.focusing.focus import Focus
+from picsom.library.indexing.service import IndexingService, IndexReport, Plan
+from picsom.library.indexing.watching import Finished, Watcher
+from picsom.library.keywords.keywords import Keywords
+from picsom.library.queries.queries import Queries
+from picsom.library.queries.types import Example
 from picsom.library.sandbox import Sandbox, sandbox_of
-from picsom.library.upkeep import IndexReport, Plan, Upkeep
-from picsom.library.watching import Finished, Watcher
-from picsom.relevance.evidence import WORDS, Box
+from picsom.relevance.feedback import WORDS, Box
 from picsom.settings import Settings
 from picsom.storage import backups, folders
 
@@ -44,24 +44,24 @@ class Status:
 
 
 class Library:
-    """Pictures in folders, with their keywords, queries and maps. Safe to share between threads.
+    """Images in folders, with their keywords, queries and maps. Safe to share between threads.
 
-    ``directory`` is where the library keeps its own data; the pictures stay where they are.
+    ``directory`` is where the library keeps its own data; the images stay where they are.
     Other arguments are fields of ``Settings``.
     """
 
     def __init__(self, directory: Path | str | None = None, **settings: Any) -> None:
         self.settings = Settings.read(library=directory, **settings)
-        self._archive = Archive(self.settings)
-        self._upkeep = Upkeep(self._archive)
-        self._watcher = Watcher(self._archive, self._upkeep)
-        self.folders = Folders(self._archive)
-        self.images = Images(self._archive)
-        self.keywords = Keywords(self._archive)
-        self.queries = Queries(self._archive)
-        self.focus = Focus(self._archive, self.queries)
-        self.maps = Maps(self._archive, self.queries)
-        self.exports = Exports(self._archive, self.queries, self.focus.region)
+        self._context = LibraryContext(self.settings)
+        self._indexing = IndexingService(self._context)
+        self._watcher = Watcher(self._context, self._indexing)
+        self.folders = Folders(self._context)
+        self.images = Images(self._context)
+        self.keywords = Keywords(self._context)
+        self.queries = Queries(self._context)
+        self.focus = Focus(self._context, self.queries)
+        self.maps = Maps(self._context, self.queries)
+        self.exports = Exports(self._context, self.queries, self.focus.region)
 
     @staticmethod
     def exists(directory: Path) -> bool:
@@ -75,11 +75,11 @@ class Library:
 
     def close(self) -> None:
         self._watcher.close()
-        self._archive.catalogue.close()
+        self._context.catalogue.close()
 
     def status(self) -> Status:
-        view = self._archive.view()
-        with self._archive.catalogue.reading() as db:
+        view = self._context.view()
+        with self._context.catalogue.reading() as db:
             problems, offline = (
                 folders.problem_count(db),
                 [row.root for row in folders.every(db) if not row.online],
@@ -87,11 +87,11 @@ class Library:
         return Status(
             ready=view.index is not None,
             images=int(np.count_nonzero(view.live)),
-            profile=self._archive.profile_name(),
+            profile=self._context.profile_name(),
             words=view.index is not None and WORDS in view.index.spaces,
             problems=problems,
             offline=offline,
-            progress=self._upkeep.progress or (Progress("Waiting") if self._watcher.is_busy else None),
+            progress=self._indexing.progress or (Progress("Waiting") if self._watcher.is_busy else None),
             error=self._watcher.error or view.damage,
             read_only=self.settings.read_only,
         )
@@ -117,23 +117,23 @@ class Library:
         """Add a folder, or bring it up to date; with none given, all. Only what changed is read.
 
         ``keywords`` is a CSV or COCO JSON file. Another ``profile`` than the library's describes every
-        picture again, and keeps keywords and marks.
+        image again, and keeps keywords and marks.
         """
         root, sheet = (None if path is None else Path(path).expanduser() for path in (folder, keywords))
-        return self._upkeep.run(Plan(root, profile, sheet, folder_keywords), report)
+        return self._indexing.run(Plan(root, profile, sheet, folder_keywords), report)
 
     def add_words(self, report: Report | None = None) -> IndexReport:
         """Make the library searchable by words. This fetches SigLIP, about 800 MB, once."""
-        return self._upkeep.run(Plan(words=True), report)
+        return self._indexing.run(Plan(words=True), report)
 
     def check(self, report: Report | None = None) -> IndexReport:
         """Verify the catalogue and every byte of derived data, and rebuild what is damaged."""
-        self._archive.catalogue.verify()
-        return self._upkeep.run(Plan(verify=True), report)
+        self._context.catalogue.verify()
+        return self._indexing.run(Plan(verify=True), report)
 
     def remove_folder(self, folder: Path | str) -> None:
-        """No file is touched, and its pictures' keywords wait for the day they are added again."""
-        self._upkeep.remove_folder(Path(folder).expanduser())
+        """No file is touched, and its images' keywords wait for the day they are added again."""
+        self._indexing.remove_folder(Path(folder).expanduser())
 
     def in_background(
         self, plan: Plan, report: Report | None = None, finished: Finished | None = None
@@ -142,13 +142,13 @@ class Library:
         self._watcher.request(plan, report, finished)
 
     def sandbox(self) -> AbstractContextManager[Sandbox]:
-        """The same pictures without keywords or queries. Nothing done there reaches this library."""
-        return sandbox_of(self._archive)
+        """The same images without keywords or queries. Nothing done there reaches this library."""
+        return sandbox_of(self._context)
 
     def backup(self, file: Path | str) -> None:
         """Write all that cannot be computed again into one new SQLite file, whichever database is in use."""
-        backups.write(self._archive.catalogue, Path(file))
+        backups.write(self._context.catalogue, Path(file))
 
     def restore(self, file: Path | str) -> None:
         """Fill an empty library from a backup. Indexing then rebuilds the rest."""
-        backups.restore(self._archive.catalogue, Path(file))
+        backups.restore(self._context.catalogue, Path(file))

@@ -1,44 +1,22 @@
 """One published state of a library, with the results that have been computed from it."""
 
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from threading import Lock
-from typing import Any, TypeVar
+from collections.abc import Hashable
 
 import numpy as np
 from sqlalchemy import Connection
 
 from picsom.arrays import Bools, Ints
 from picsom.errors import ConflictError
+from picsom.library.cache import ResultCache
 from picsom.library.listing import Page
+from picsom.limits import MEGABYTE
 from picsom.relevance.index import Index
 from picsom.storage import images, keywords
 from picsom.storage.array_store import ArrayStore
 from picsom.storage.images import Filter, Order
 from picsom.storage.snapshot import NO_ROW, Snapshot
 
-T = TypeVar("T")
-
-
-class Memo:
-    """The most recently used of some results that are costly to compute."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._results: OrderedDict[Hashable, Any] = OrderedDict()
-        self._lock = Lock()
-
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._lock:
-            if key in self._results:
-                self._results.move_to_end(key)
-                return self._results[key]
-        result = compute()
-        with self._lock:
-            self._results[key] = result
-            if len(self._results) > self._size:
-                self._results.popitem(last=False)
-        return result
+CACHE_BYTES = 128 * MEGABYTE
 
 
 class View(Snapshot):
@@ -47,7 +25,7 @@ class View(Snapshot):
     def __init__(self, store: ArrayStore, db: Connection, damage: str | None = None) -> None:
         super().__init__(store, db)
         self.damage = damage
-        self.memo = Memo(64)
+        self.cache = ResultCache(CACHE_BYTES)
 
     @property
     def ready_index(self) -> Index:
@@ -70,7 +48,7 @@ class View(Snapshot):
                 return self.live & ~self.mask_of(images.with_any_of(db, narrow.without))
             return self.mask_of(self._matching(db, narrow, "path"))
 
-        return self.memo.get(("allowed", _state_of(db, narrow)), compute)
+        return self.cache.get(("allowed", _state_of(db, narrow)), compute)
 
     def page(self, db: Connection, narrow: Filter, order: Order, limit: int | None, offset: int) -> Page[int]:
         """The numbers of some of the images that pass the filter, described yet or not."""
@@ -82,13 +60,13 @@ class View(Snapshot):
             excluded = images.with_any_of(db, narrow.without)
             if excluded:
                 excluded.difference_update(images.absent(db))
-            return self.memo.get("present", lambda: images.count(db)) - len(excluded)
+            return self.cache.get("present", lambda: images.count(db)) - len(excluded)
 
-        total = self.memo.get(("count", _state_of(db, narrow)), count)
+        total = self.cache.get(("count", _state_of(db, narrow)), count)
         return Page(total, images.matching(db, narrow, order, limit, offset) if offset < total else [])
 
     def _matching(self, db: Connection, narrow: Filter, order: Order) -> Ints:
-        return self.memo.get(
+        return self.cache.get(
             (order, _state_of(db, narrow)), lambda: np.array(images.matching(db, narrow, order), np.int32)
         )
 

@@ -56,7 +56,7 @@ class Dinov2:
 
 
 def patch_grid(height: int, width: int, patches: int) -> Grid:
-    """Rows and columns in the picture's proportions, with about `patches` cells."""
+    """Rows and columns in the image's proportions, with about `patches` cells."""
     short = max(1, round(math.sqrt(patches * min(height, width) / max(height, width))))
     long = round(patches / short)
     return (short, long) if height <= width else (long, short)

@@ -1,4 +1,4 @@
-"""What a network makes of a picture, and of its regions."""
+"""What a network makes of an image, and of its regions."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ class Embedding(NamedTuple):
     image: Floats
     """(dimensions,), float32: the network's own whole-image vector."""
     tokens: Floats
-    """(rows, columns, dimensions), float32: a grid of patch vectors that covers the whole picture."""
+    """(rows, columns, dimensions), float32: a grid of patch vectors that covers the whole image."""
 
 
 def pool(tokens: Floats, labels: Ints, count: int) -> Floats:

@@ -52,7 +52,7 @@ def open_encoder(source: Source, tower: Tower, runtime: Runtime) -> Encoder:
     def encode_singly(batch: Floats) -> Floats:
         return np.concatenate([encode(tokens[None]) for tokens in batch])
 
-    # A quantised batch would share its scales, so that a picture's vector would depend on its neighbours.
+    # A quantised batch would share its scales, so that an image's vector would depend on its neighbours.
     return encode_singly if engine == "int8" else encode
 
 

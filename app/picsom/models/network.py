@@ -1,4 +1,4 @@
-"""Runs a pretrained network on pictures, and on words."""
+"""Runs a pretrained network on images, and on words."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -28,19 +28,19 @@ class Network:
         self._weights = Weights(self._read)
 
     def embed(self, rgb: Pixels, patches: int = 256) -> Embedding:
-        """Describe a whole (height, width, 3) sRGB picture. DINOv2 makes about `patches` tokens of it."""
+        """Describe a whole (height, width, 3) sRGB image. DINOv2 makes about `patches` tokens of it."""
         return self.embed_many([rgb], patches)[0]
 
-    def embed_many(self, pictures: Sequence[Pixels], patches: int = 256) -> list[Embedding]:
-        """As `embed` for each picture. Those with as many patches form a batch, which a GPU runs at once."""
+    def embed_many(self, images: Sequence[Pixels], patches: int = 256) -> list[Embedding]:
+        """As `embed` for each image. Those with as many patches form a batch, which a GPU runs at once."""
         tower, encode = self._image
-        grids = [tower.grid(rgb, patches) for rgb in pictures]
+        grids = [tower.grid(rgb, patches) for rgb in images]
         batches = defaultdict(list)
         for index, (rows, columns) in enumerate(grids):
             batches[rows * columns].append(index)
         encoded: dict[int, Floats] = {}
         for batch in batches.values():
-            tokens = np.stack([tower.tokens(pictures[index], grids[index]) for index in batch])
+            tokens = np.stack([tower.tokens(images[index], grids[index]) for index in batch])
             encoded.update(zip(batch, encode(tokens), strict=True))
         return [tower.embedding(encoded[index], grid) for index, grid in enumerate(grids)]
 

@@ -49,7 +49,7 @@ class SiglipImage(_SiglipTower):
         self._pool = _AttentionPool(self._weights.under("head"))
 
     def grid(self, rgb: Pixels, patches: int) -> Grid:
-        """Always the square that the model was trained on, with pictures stretched to it."""
+        """Always the square that the model was trained on, with images stretched to it."""
         side = math.isqrt(len(self._positions))
         return side, side
 

@@ -86,7 +86,7 @@ class Weights:
 
 
 class PatchProjection:
-    """Turns a picture into tokens. The pixels' mean and deviation are for a range of 0 to 1."""
+    """Turns an image into tokens. The pixels' mean and deviation are for a range of 0 to 1."""
 
     def __init__(self, weights: Weights, mean: list[float], deviation: list[float]) -> None:
         kernel = weights["weight"].transpose(2, 3, 1, 0) / (255 * np.array(deviation))[:, None]
@@ -97,7 +97,7 @@ class PatchProjection:
         self._side = len(kernel)
 
     def __call__(self, rgb: Pixels, grid: Grid) -> Floats:
-        """(rows · columns, width), from the whole picture stretched over the grid."""
+        """(rows · columns, width), from the whole image stretched over the grid."""
         (rows, columns), side = grid, self._side
         pixels = np.asarray(
             Image.fromarray(rgb).resize((columns * side, rows * side), Image.Resampling.BICUBIC)

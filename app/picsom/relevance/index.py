@@ -53,9 +53,9 @@ class Index:
     merges: Ints
     """(rows, leaves − 1, 2), as in ``Segmentation``."""
     areas: Floats
-    """(rows, 2·leaves − 1), float16: each node's share of its picture."""
+    """(rows, 2·leaves − 1), float16: each node's share of its image."""
     boxes: Ints
-    """(rows, leaves, 4), uint8: each leaf's left, top, right and bottom, in 255ths of the picture."""
+    """(rows, leaves, 4), uint8: each leaf's left, top, right and bottom, in 255ths of the image."""
     hashes: Ints
     """(rows,), uint64: the start of each image's content hash, which orders equal scores."""
     live: Bools
@@ -77,7 +77,7 @@ class Index:
         return self.is_leaf(rows) if key.kind == "segments" else np.ones((len(rows), 1), bool)
 
     def roots(self, rows: Ints) -> Ints:
-        """The node that is the whole picture."""
+        """The node that is the whole image."""
         return 2 * self.leaf_counts[rows].astype(np.intp) - 2
 
     def spaces_of(self, objects: Kind | Literal["both"]) -> dict[SpaceKey, Space]:

@@ -40,7 +40,7 @@ class Reduction:
         centred = sample - mean
         variances, axes = np.linalg.eigh(centred.T @ centred / len(sample))
         variances, axes = variances[::-1].clip(0), axes[:, ::-1]
-        # A small sample says little about its weak directions; later pictures may lie along them.
+        # A small sample says little about its weak directions; later images may lie along them.
         variances = variances + max(variances.sum(), 1e-9) / max(len(sample), 100) / len(variances) * 10
         variances, axes = variances[: recipe.dimensions], axes[:, : recipe.dimensions]
         gains = variances**-recipe.whitening

@@ -1,4 +1,4 @@
-"""Cut pictures into segments and their hierarchy."""
+"""Cut images into segments and their hierarchy."""
 
 from picsom.segmentation.segmenter import Segmenter, segment
 from picsom.segmentation.tree import Segmentation

@@ -1,7 +1,7 @@
 """What it costs to merge two adjacent regions.
 
 A criterion summarises each region as a point, and prices a pair from the squared distance
-between their points, their shares of the picture and the edge strength between them.
+between their points, their shares of the image and the edge strength between them.
 """
 
 from enum import IntEnum

@@ -18,7 +18,7 @@ def isodata(points: Floats, resolution: float) -> Ints:
 
     A cluster whose spread is within ``resolution`` is not split, and centres that close are joined.
     """
-    # Steps of the golden ratio cover the picture evenly whatever its width.
+    # Steps of the golden ratio cover the image evenly whatever its width.
     picks = (np.arange(min(SAMPLE, len(points))) * (np.sqrt(5) - 1) / 2 % 1 * len(points)).astype(int)
     sample = points[picks] if len(points) > SAMPLE else points
     powers = np.hstack([sample, sample**2])

@@ -20,7 +20,7 @@ NONE = -1
 
 @dataclass(frozen=True)
 class Regions:
-    """A partition of a picture, ready to be merged."""
+    """A partition of an image, ready to be merged."""
 
     labels: Ints
     """(height, width), int32, from 0 with none left out."""

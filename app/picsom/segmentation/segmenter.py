@@ -1,4 +1,4 @@
-"""The three ways to cut a picture into a tree of segments."""
+"""The three ways to cut an image into a tree of segments."""
 
 from dataclasses import dataclass
 from typing import Literal

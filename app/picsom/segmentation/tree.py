@@ -1,7 +1,7 @@
-"""A picture's segments and their hierarchy.
+"""An image's segments and their hierarchy.
 
 With n leaves, nodes 0 to n − 1 are the leaves, node n + k joins the two nodes in
-``merges[k]``, and the last node, 2n − 2, is the whole picture.
+``merges[k]``, and the last node, 2n − 2, is the whole image.
 """
 
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Segmentation:
 
     @cached_property
     def areas(self) -> Floats:
-        """Each node's share of the picture: (2n − 1,)."""
+        """Each node's share of the image: (2n − 1,)."""
         pixels = np.bincount(self.labels.ravel(), minlength=self.leaves)
         return (self.under @ pixels / self.labels.size).astype(np.float32)
 

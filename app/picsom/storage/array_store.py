@@ -32,7 +32,7 @@ class DamagedError(StorageError):
     """Derived data that cannot be trusted. It can always be rebuilt."""
 
 
-class Entry(BaseModel):
+class FileEntry(BaseModel):
     dtype: str
     shape: tuple[int, ...]
     """Of one row."""
@@ -58,11 +58,11 @@ class Header(BaseModel):
 
 
 class Manifest(Header):
-    edition: str = Field(default_factory=lambda: f"edition-{token_hex(4)}")
+    generation: str = Field(alias="edition", default_factory=lambda: f"edition-{token_hex(4)}")
     """The folder of the files. A rebuild starts a new one, so that no mapped file is written over."""
     described_with: str = ""
-    """The segmenter, descriptors and models. Pictures that were described otherwise are described again."""
-    files: dict[str, Entry] = {}
+    """The segmenter, descriptors and models. Images that were described otherwise are described again."""
+    files: dict[str, FileEntry] = {}
     spaces: dict[str, SpaceEntry] = {}
     shed_rows: dict[str, int] = {}
     """For a space, how many of the first rows have kept only their reduced vectors."""
@@ -99,7 +99,7 @@ class ArrayStore:
             raise DamagedError(f"{MANIFEST} is damaged") from error
 
     def path(self, name: str) -> Path:
-        return self.folder / self.manifest.edition / name
+        return self.folder / self.manifest.generation / name
 
     def rows(self, name: str) -> int:
         entry = self.manifest.files.get(name)
@@ -121,7 +121,7 @@ class ArrayStore:
         return np.frombuffer(mapped, entry.dtype).reshape(shape)
 
     def append(self, name: str, array: NDArray[Any]) -> None:
-        entry = self.manifest.files.setdefault(name, Entry(dtype=array.dtype.str, shape=array.shape[1:]))
+        entry = self.manifest.files.setdefault(name, FileEntry(dtype=array.dtype.str, shape=array.shape[1:]))
         data = np.ascontiguousarray(array, entry.dtype).reshape(len(array), *entry.shape).tobytes()
         path = self.path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -137,7 +137,7 @@ class ArrayStore:
         """Take in files that were written by other means, to sync and verify them like the rest."""
         for path in self.path(folder).iterdir():
             data = path.read_bytes()
-            self.manifest.files[f"{folder}/{path.name}"] = Entry(
+            self.manifest.files[f"{folder}/{path.name}"] = FileEntry(
                 dtype="|u1", shape=(), rows=len(data), crc=zlib.crc32(data)
             )
             self._unsynced.add(path)
@@ -150,7 +150,7 @@ class ArrayStore:
     def publish(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         draft = self.folder / f"{MANIFEST}.new"
-        fields = self.manifest.model_dump(mode="json")
+        fields = self.manifest.model_dump(mode="json", by_alias=True)
         draft.write_text(json.dumps(fields | {"crc": _crc(fields)}))
         for path in [*self._unsynced, draft]:
             with path.open("r+b") as file:

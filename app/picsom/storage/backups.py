@@ -33,7 +33,7 @@ def _copy(source: Connection, target: Connection) -> None:
         target.execute(update(keywords).where(keywords.c.id == row.id).values(merged_into=row.merged_into))
 
 
-def copy_pictures(catalogue: Catalogue, empty: Catalogue) -> None:
+def copy_images(catalogue: Catalogue, empty: Catalogue) -> None:
     """Copy what is known of the files, and nothing that the user has said about them."""
     with catalogue.frozen() as source, empty.writing() as target:
         _copy_tables(source, target, (facts, folders, images, contents, files))

@@ -13,13 +13,15 @@ from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError
 
 from picsom.errors import StorageError
 from picsom.resources import resource
-from picsom.storage.tables import REVISION, facts
+from picsom.storage.tables import facts
 
 T = TypeVar("T")
 
 # Below the bound-parameter limits of SQLite (32,766) and PostgreSQL (65,535).
 CHUNK = 10_000
 WRITERS_LOCK = 0x706963736F6D
+REVISION = max(path.name[:4] for path in (resource("alembic") / "versions").glob("*.py"))
+"""The newest migration, known without importing Alembic."""
 
 
 def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, func, insert, or_, select, update
 
-from picsom.files.formats import is_picture_name
+from picsom.files.formats import is_image_name
 from picsom.storage.catalogue import chunks, upsert
 from picsom.storage.images import is_under
 from picsom.storage.tables import files, folders, images
@@ -60,7 +60,7 @@ def stamps(db: Connection, folder: int, only: Collection[str] | None = None) -> 
     parts = [statement]
     if only is not None:
         parts = [statement.where(files.c.path.in_(chunk)) for chunk in chunks(only)]
-        directories = (path for path in only if not is_picture_name(path))
+        directories = (path for path in only if not is_image_name(path))
         parts += [statement.where(or_(*map(is_under, chunk))) for chunk in chunks(directories, 100)]
     return {
         path: (size, mtime, sidecars) for part in parts for path, size, mtime, sidecars in db.execute(part)
@@ -72,16 +72,16 @@ def troubled(db: Connection, folder: int) -> list[str]:
 
 
 def paths(db: Connection) -> Iterable[Row[Any]]:
-    """The ``folder``, ``path`` and ``image`` of every file that holds a picture."""
+    """The ``folder``, ``path`` and ``image`` of every file that holds an image."""
     return db.execute(select(files.c.folder, files.c.path, files.c.image).where(files.c.image.is_not(None)))
 
 
-def picture_counts(db: Connection) -> dict[int, int]:
+def image_counts(db: Connection) -> dict[int, int]:
     return dict(db.execute(select(files.c.folder, func.count(files.c.image)).group_by(files.c.folder)).all())
 
 
 def subfolders(db: Connection, folder: int, under: str) -> dict[str, int]:
-    """How many pictures lie in each folder directly below ``under``."""
+    """How many images lie in each folder directly below ``under``."""
     start = len(under.strip("/")) + 2 if under else 1
     rest = func.substr(files.c.path, start)
     slash = (func.instr if db.dialect.name == "sqlite" else func.strpos)(rest, "/")

@@ -1,4 +1,4 @@
-"""How many pictures each keyword has. Only the keywords that have changed are counted again."""
+"""How many images each keyword has. Only the keywords that have changed are counted again."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,7 +26,7 @@ _CHOICES = (
     .limit(COVER_CHOICES)
     .subquery()
 )
-# The picture with the fewest other keywords is the likeliest to show this one.
+# The image with the fewest other keywords is the likeliest to show this one.
 _COMPANY = select(func.count()).where(taggings.c.image == _CHOICES.c.number, HELD).scalar_subquery()
 _COVER = select(_CHOICES).order_by(_COMPANY, _CHOICES.c.id).limit(1)
 

@@ -145,7 +145,7 @@ def withdraw(db: Connection, names: Mapping[int, Iterable[str]], source: Source)
 
 
 def inherit(db: Connection, old_image: int, new_image: int) -> None:
-    """An edited picture keeps its keywords, and stays without those that were taken off it."""
+    """An edited image keeps its keywords, and stays without those that were taken off it."""
     rows = db.execute(select(taggings).where(taggings.c.image == old_image))
     _store(db, [Tagging(row.keyword, new_image, row.state, row.source) for row in rows], overrule=True)
 

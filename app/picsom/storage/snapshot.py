@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from picsom.arrays import Bools, Ints
 from picsom.storage import images
 from picsom.storage.array_store import ArrayStore, DamagedError
-from picsom.storage.pictures import Pictures, hash_start
+from picsom.storage.image_rows import ImageRows, hash_start
 from picsom.storage.spaces import read_index
 
 NO_ROW = -1
@@ -19,8 +19,8 @@ class Snapshot:
 
     def __init__(self, store: ArrayStore, db: Connection) -> None:
         self.manifest = store.manifest.model_copy(deep=True)
-        self.pictures = Pictures(store)
-        self.numbers = self.pictures.numbers
+        self.image_rows = ImageRows(store)
+        self.numbers = self.image_rows.numbers
         """Each row's image number."""
         self._check_origin(db)
         # One spare place at the end answers for every number that is beyond it.
@@ -28,14 +28,14 @@ class Snapshot:
         self._rows[self.numbers] = np.arange(len(self.numbers), dtype=np.int32)
         self.live = ~self.mask_of(images.absent(db))
         self.live.flags.writeable = False
-        self.index = read_index(store, self.pictures, self.live)
+        self.index = read_index(store, self.image_rows, self.live)
 
     def _check_origin(self, db: Connection) -> None:
         """Catch a catalogue that was swapped for another, or for an older copy of itself."""
         if len(self.numbers):
             row = int(self.numbers.argmax())
             image = images.records(db, [int(self.numbers[row])]).get(int(self.numbers[row]))
-            if image is None or hash_start(image.id) != self.pictures.columns["hashes"][row]:
+            if image is None or hash_start(image.id) != self.image_rows.columns["hashes"][row]:
                 raise DamagedError("they belong to another catalogue")
 
     def rows_of(self, numbers: Iterable[int]) -> Ints:

@@ -12,7 +12,7 @@ from picsom.relevance.postings import Listing, Postings
 from picsom.relevance.reduction import Reduction
 from picsom.som import TreeSom
 from picsom.storage.array_store import ArrayStore, DamagedError, SpaceEntry
-from picsom.storage.pictures import Pictures
+from picsom.storage.image_rows import ImageRows
 
 UNLISTED_ROWS = 5_000
 """So many new rows are listed in memory on opening, so that adding one does not rewrite the listing."""
@@ -67,39 +67,39 @@ def place(store: ArrayStore, key: SpaceKey, codes: Ints, units: Ints) -> None:
     store.append(f"{folder}/units", units)
 
 
-def _listing(pictures: Pictures, units: Ints, som: TreeSom, first_row: int) -> Listing:
+def _listing(stored: ImageRows, units: Ints, som: TreeSom, first_row: int) -> Listing:
     slots = (units.shape[1] + 1) // 2
-    used = np.arange(slots) < pictures.columns["leaf_counts"][first_row:, None]
-    hashes = pictures.columns["hashes"][first_row:]
+    used = np.arange(slots) < stored.columns["leaf_counts"][first_row:, None]
+    hashes = stored.columns["hashes"][first_row:]
     return Listing.of(units[first_row:, :slots], used, hashes, som.grids[-1].size, first_row)
 
 
-def relist_if_due(store: ArrayStore, key: SpaceKey, pictures: Pictures, som: TreeSom) -> None:
+def relist_if_due(store: ArrayStore, key: SpaceKey, stored: ImageRows, som: TreeSom) -> None:
     entry = store.manifest.spaces[str(key)]
-    if entry.listing and len(pictures) - entry.listed_rows <= UNLISTED_ROWS:
+    if entry.listing and len(stored) - entry.listed_rows <= UNLISTED_ROWS:
         return
-    listing = _listing(pictures, store.read(f"{entry.folder}/units"), som, 0)
+    listing = _listing(stored, store.read(f"{entry.folder}/units"), som, 0)
     store.drop(entry.listing)
-    entry.listing, entry.listed_rows = f"{key}-listing.{token_hex(4)}", len(pictures)
+    entry.listing, entry.listed_rows = f"{key}-listing.{token_hex(4)}", len(stored)
     store.append(f"{entry.listing}/starts", listing.starts)
     store.append(f"{entry.listing}/objects", listing.objects)
 
 
-def _space(store: ArrayStore, key: SpaceKey, pictures: Pictures) -> Space:
+def _space(store: ArrayStore, key: SpaceKey, stored: ImageRows) -> Space:
     entry = store.manifest.spaces[str(key)]
     reduction, som = fitted(store, key)
     reduced, units = codes(store, key, scattered=True), store.read(f"{entry.folder}/units")
     listings = [Listing(store.read(f"{entry.listing}/starts"), store.read(f"{entry.listing}/objects"))]
-    if entry.listed_rows < len(pictures):
-        listings.append(_listing(pictures, units, som, entry.listed_rows))
+    if entry.listed_rows < len(stored):
+        listings.append(_listing(stored, units, som, entry.listed_rows))
     return Space(reduction, som, reduced, units, Postings(tuple(listings), reduced.shape[1]))
 
 
-def read_index(store: ArrayStore, pictures: Pictures, live: Bools) -> Index | None:
+def read_index(store: ArrayStore, stored: ImageRows, live: Bools) -> Index | None:
     """None until the first maps are trained."""
     if not store.manifest.spaces:
         return None
-    spaces = {key: _space(store, key, pictures) for key in sorted(keys(store))}
-    columns = (pictures.columns[name] for name in ("leaf_counts", "merges", "areas", "boxes", "hashes"))
+    spaces = {key: _space(store, key, stored) for key in sorted(keys(store))}
+    columns = (stored.columns[name] for name in ("leaf_counts", "merges", "areas", "boxes", "hashes"))
     leaf_counts, merges, areas, boxes, hashes = columns
     return Index(spaces, leaf_counts, merges, areas, boxes, hashes, live)

@@ -16,8 +16,6 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
-
 metadata = MetaData()
 
 PATH = Text().with_variant(Text(collation="C"), "postgresql")
@@ -151,7 +149,7 @@ rounds = Table(
     Column("answer", JSON, nullable=False),
 )
 
-# A log, so that undoing a round restores what it changed. The last entry for a picture holds.
+# A log, so that undoing a round restores what it changed. The last entry for an image holds.
 marks = Table(
     "marks",
     metadata,

@@ -1,4 +1,4 @@
-"""A user's yes or no on whether a keyword names a part of a picture."""
+"""A user's yes or no on whether a keyword names a part of an image."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from painted_index import space_of
-from picsom.relevance.focusing import PaperFocuser, PaperSettings, RefinedFocuser, Subject
+from picsom.relevance.focusing import PaperFocuser, PaperSettings, RefinedFocuser, Target
 from picsom.relevance.focusing.refined import MOST_MODELS
 from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.reduction import Recipe
@@ -45,8 +45,8 @@ class Album:
         return np.flatnonzero((self.things == thing).any(1))
 
     def fit(self, thing, verdicts=None):
-        subject = Subject(thing, lambda rows: [self.keywords[row] for row in rows], verdicts or {})
-        return RefinedFocuser.fit(self.index, self.rows, self.keywords, subject)
+        target = Target(thing, lambda rows: [self.keywords[row] for row in rows], verdicts or {})
+        return RefinedFocuser.fit(self.index, self.rows, self.keywords, target)
 
     def overlap(self, focuser, thing):
         rows = self.showing(thing)

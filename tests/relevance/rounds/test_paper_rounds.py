@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from painted_index import marks, paint_index
-from picsom.relevance.evidence import Request
+from picsom.relevance.feedback import Request
 from picsom.relevance.index import Index, Space, SpaceKey
 from picsom.relevance.postings import Listing, Postings
-from picsom.relevance.rounds import evidence_surface, paper, unit_labels
+from picsom.relevance.rounds import feedback_surface, paper, unit_labels
 from picsom.relevance.rounds.surfaces import relevance_surface
 from picsom.som import Grid, TreeSom
 
@@ -44,7 +44,7 @@ def test_a_map_that_mixes_the_two_sides_has_no_say():
 
 def test_a_mark_on_an_image_is_a_mark_on_each_of_its_segments(index):
     expected = relevance_surface(Grid(4), np.array([0, 3]), np.array([12, 3]))
-    assert np.array_equal(evidence_surface(index, marks([0], [1]), SEGMENTS, 0), expected)
+    assert np.array_equal(feedback_surface(index, marks([0], [1]), SEGMENTS, 0), expected)
 
 
 # On the image map, unit 5 is worth 1/4 − 1/16, unit 10 the opposite, and unit 6, beside both, nothing.
@@ -65,15 +65,15 @@ def test_an_images_value_is_the_sum_over_its_objects_and_maps(index, objects, sc
 
 
 def test_every_level_adds_the_values_of_the_units_above():
-    painted, evidence = paint_index(100), marks([0, 12], [1])
+    painted, feedback = paint_index(100), marks([0, 12], [1])
     (key,) = painted.index.spaces_of("images")
     space = painted.index.spaces[key]
     ranking = paper.rank(
-        painted.index, evidence, painted.request(evidence, objects="images", every_level=True)
+        painted.index, feedback, painted.request(feedback, objects="images", every_level=True)
     )
     units = space.units[ranking.rows, 0]
     by_level = [
-        evidence_surface(painted.index, evidence, key, level).ravel()[space.som.ancestors(units, level)]
+        feedback_surface(painted.index, feedback, key, level).ravel()[space.som.ancestors(units, level)]
         for level in (0, 1)
     ]
     assert ranking.scores == pytest.approx(sum(by_level))

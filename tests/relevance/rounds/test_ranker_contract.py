@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from painted_index import THINGS, marks, paint_index
-from picsom.relevance.evidence import Region
+from picsom.relevance.feedback import Region
 from picsom.relevance.rounds import METHODS
 
 
@@ -26,8 +26,8 @@ def some_marks(painted, thing=0):
 
 @pytest.mark.parametrize("objects", ["both", "images", "segments"])
 def test_marks_bring_up_pictures_of_the_same_thing_best_first(rank, painted, objects):
-    evidence = some_marks(painted)
-    ranking = rank(painted.index, evidence, painted.request(evidence, objects=objects))
+    feedback = some_marks(painted)
+    ranking = rank(painted.index, feedback, painted.request(feedback, objects=objects))
     assert len(set(ranking.rows)) == 20
     assert (np.diff(ranking.scores) <= 0).all()
     assert np.mean(painted.things[ranking.rows] == 0) >= 0.6, "chance is 1 in 12"
@@ -36,14 +36,14 @@ def test_marks_bring_up_pictures_of_the_same_thing_best_first(rank, painted, obj
 
 
 def test_each_result_names_the_segment_that_matched(rank, painted):
-    evidence = some_marks(painted)
-    ranking = rank(painted.index, evidence, painted.request(evidence))
+    feedback = some_marks(painted)
+    ranking = rank(painted.index, feedback, painted.request(feedback))
     assert np.mean(ranking.nodes == painted.slots[ranking.rows]) >= 0.7
 
 
 def test_without_segments_the_match_is_the_whole_picture(rank, painted):
-    evidence = some_marks(painted)
-    ranking = rank(painted.index, evidence, painted.request(evidence, objects="images"))
+    feedback = some_marks(painted)
+    ranking = rank(painted.index, feedback, painted.request(feedback, objects="images"))
     assert np.array_equal(ranking.nodes, painted.index.roots(ranking.rows))
 
 
@@ -52,15 +52,15 @@ def test_without_segments_the_match_is_the_whole_picture(rank, painted):
 def test_only_allowed_pictures_are_given_and_the_page_is_full(rank, painted, left, with_subject):
     allowed = np.zeros(len(painted.index), bool)
     allowed[np.flatnonzero(painted.things != 0)[20:][:left]] = True
-    evidence = some_marks(painted) if with_subject else marks()
-    ranking = rank(painted.index, evidence, replace(painted.request(candidates=20), allowed=allowed))
+    feedback = some_marks(painted) if with_subject else marks()
+    ranking = rank(painted.index, feedback, replace(painted.request(candidates=20), allowed=allowed))
     assert len(set(ranking.rows)) == len(ranking.scores) == len(ranking.nodes) == min(left, 20)
     assert allowed[ranking.rows].all()
 
 
 def test_with_no_subject_the_page_is_an_overview(rank, painted):
-    evidence = marks(nonrelevant=[5])
-    ranking = rank(painted.index, evidence, painted.request(evidence))
+    feedback = marks(nonrelevant=[5])
+    ranking = rank(painted.index, feedback, painted.request(feedback))
     assert len(set(painted.things[ranking.rows])) >= THINGS - 2
     assert (ranking.probabilities, ranking.remaining) == (None, None)
 
@@ -69,15 +69,15 @@ def test_a_region_finds_what_is_in_it_rather_than_its_pictures_subject(rank, pai
     leaves = painted.index.leaf_counts[12]
     clutter = (painted.slots[12] + 1) % leaves
     cover = (np.arange(leaves) == clutter).astype(np.float32)
-    evidence = marks(regions=[Region(True, painted.probe(12), cover)])
-    ranking = rank(painted.index, evidence, painted.request(objects="segments"))
+    feedback = marks(regions=[Region(True, painted.probe(12), cover)])
+    ranking = rank(painted.index, feedback, painted.request(objects="segments"))
     assert (painted.contents[ranking.rows] == painted.contents[12, clutter]).any(1).mean() >= 0.9
 
 
 def test_without_segments_a_box_counts_as_a_picture_of_its_own(rank, painted):
     cover = np.ones(painted.index.leaf_counts[0], np.float32)
-    evidence = marks(regions=[Region(True, painted.probe(0), cover, crop=painted.probe(1))])
-    ranking = rank(painted.index, evidence, painted.request(objects="images"))
+    feedback = marks(regions=[Region(True, painted.probe(0), cover, crop=painted.probe(1))])
+    ranking = rank(painted.index, feedback, painted.request(objects="images"))
     assert np.mean(painted.things[ranking.rows] == 1) >= 0.6
 
 
@@ -91,8 +91,8 @@ def test_an_upload_far_outside_the_librarys_range_gives_finite_scores(rank, pain
 
 
 def test_words_alone_find_their_thing(rank, painted):
-    evidence = marks(words=painted.prototypes[3] / np.linalg.norm(painted.prototypes[3]))
-    ranking = rank(painted.index, evidence, painted.request())
+    feedback = marks(words=painted.prototypes[3] / np.linalg.norm(painted.prototypes[3]))
+    ranking = rank(painted.index, feedback, painted.request())
     assert np.mean(painted.things[ranking.rows] == 3) >= 0.8
 
 

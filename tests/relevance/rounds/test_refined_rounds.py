@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from painted_index import THINGS, marks, paint_index
-from picsom.relevance.evidence import Probe, Region
+from picsom.relevance.feedback import Probe, Region
 from picsom.relevance.index import SpaceKey
 from picsom.relevance.rounds.refined import rank
-from picsom.relevance.rounds.refined.aspects import CLOSEST_PART, PART_SHARPNESS, Parts
-from picsom.relevance.rounds.refined.candidates import Scout
+from picsom.relevance.rounds.refined.candidates import CandidateGenerator
+from picsom.relevance.rounds.refined.kernels import CLOSEST_PART, PART_SHARPNESS, AnchorKernel
 from picsom.relevance.rounds.refined.learner import NOISE, Learner
-from picsom.relevance.rounds.refined.sampling import at_random
-from picsom.relevance.rounds.refined.subjects import subject_direction, subjectness
+from picsom.relevance.rounds.refined.objectness import objectness, objectness_direction
+from picsom.relevance.sampling import at_random
 
 IMAGES, SEGMENTS = SpaceKey("dinov2", "images"), SpaceKey("dinov2", "segments")
 
@@ -26,9 +26,9 @@ def rounds(painted, thing, count=3, wrong=0.0, **settings):
     """Each ranking of a query that starts from one picture, and the evidence for it."""
     random, seen, said = np.random.default_rng(thing), np.array([thing]), np.array([True])
     for _ in range(count):
-        evidence = marks(seen[said], seen[~said])
-        ranking = rank(painted.index, evidence, painted.request(evidence, **settings))
-        yield ranking, evidence
+        feedback = marks(seen[said], seen[~said])
+        ranking = rank(painted.index, feedback, painted.request(feedback, **settings))
+        yield ranking, feedback
         truth = painted.things[ranking.rows] == thing
         seen, said = np.r_[seen, ranking.rows], np.r_[said, truth ^ (random.random(len(truth)) < wrong)]
 
@@ -56,8 +56,8 @@ def test_a_tenth_of_the_library_as_candidates_finds_nearly_as_much_as_all(painte
 
 def test_a_thousand_marks_leave_the_rest_sorted(painted):
     seen = np.arange(1000)
-    evidence = marks(seen[painted.things[seen] == 0], seen[painted.things[seen] != 0])
-    assert (painted.things[rank(painted.index, evidence, painted.request(evidence)).rows] == 0).all()
+    feedback = marks(seen[painted.things[seen] == 0], seen[painted.things[seen] != 0])
+    assert (painted.things[rank(painted.index, feedback, painted.request(feedback)).rows] == 0).all()
 
 
 def test_a_round_reads_a_bounded_number_of_vectors(painted, monkeypatch):
@@ -69,12 +69,12 @@ def test_a_round_reads_a_bounded_number_of_vectors(painted, monkeypatch):
 
 def test_a_marks_held_out_score_is_that_of_a_fit_without_it(painted):
     learner = Learner.fit(painted.index, marks([0, 12, 24], range(1, 9)), "both")
-    terms = zip(learner.trust, learner.aspects, learner.marked, strict=True)
-    kernel = sum(trust * aspect.kernel(traits, traits) for trust, aspect, traits in terms)
+    terms = zip(learner.kernel_weights, learner.kernels, learner.marked, strict=True)
+    kernel = sum(weight * kernel.gram(features, features) for weight, kernel, features in terms)
     for place, held_out in enumerate(learner.held_out):
         others = np.arange(len(kernel)) != place
         noisy = kernel[others][:, others] + NOISE * np.eye(others.sum())
-        plain = kernel[place, others] @ np.linalg.solve(noisy, learner.lesson.labels[others])
+        plain = kernel[place, others] @ np.linalg.solve(noisy, learner.training_set.labels[others])
         assert held_out == pytest.approx(plain, abs=1e-5)
 
 
@@ -83,14 +83,14 @@ def test_an_anchors_presence_is_that_of_the_nearest_leaf():
     leaves, anchors = random.normal(size=(5, 4, 3)) / 2, random.normal(size=(7, 3)) / 2
     nearest = (((leaves[:, :, None] - anchors) ** 2).sum(3) / 2).min(1)
     plain = np.exp(PART_SHARPNESS * np.minimum(-nearest, CLOSEST_PART))
-    assert Parts.presence(leaves, anchors) == pytest.approx(plain)
+    assert AnchorKernel.presence(leaves, anchors) == pytest.approx(plain)
 
 
 def test_a_space_that_says_nothing_of_the_marks_loses_its_weight():
     painted, noise = paint_index(300), SpaceKey("noise", "images")
     spaces = {IMAGES: painted.index.spaces[IMAGES], noise: paint_index(300, noise=50).index.spaces[IMAGES]}
-    evidence = marks(range(0, 240, THINGS), [row for row in range(60) if row % THINGS])
-    weights = rank(replace(painted.index, spaces=spaces), evidence, painted.request(evidence)).weights
+    feedback = marks(range(0, 240, THINGS), [row for row in range(60) if row % THINGS])
+    weights = rank(replace(painted.index, spaces=spaces), feedback, painted.request(feedback)).weights
     assert weights[noise] < weights[IMAGES] / 3
 
 
@@ -99,7 +99,7 @@ def test_what_keeps_clear_of_the_borders_is_learnt_to_be_the_subject():
     index, rows = painted.index, np.arange(400)
     index.boxes[:] = 0, 0, 255, 255
     index.boxes[rows[::2], painted.slots[::2]] = 80, 80, 160, 160
-    claims = subjectness(index.spaces[SEGMENTS].vectors(rows), subject_direction(index, SEGMENTS))
+    claims = objectness(index.spaces[SEGMENTS].vectors(rows), objectness_direction(index, SEGMENTS))
     framed = (painted.contents < THINGS) & (painted.contents % 2 == 0)
     assert claims[framed].mean() > 3 * claims[index.is_leaf(rows) & ~framed].mean()
 
@@ -119,9 +119,9 @@ def test_a_boxs_close_up_counts_beside_the_leaves_under_it():
 
 def test_the_sample_of_the_rest_stands_for_all_of_it(painted):
     allowed = np.arange(1500) % 3 > 0
-    scout = Scout.of(Learner.fit(painted.index, marks([0, 12]), "both"))
-    candidates = scout.candidates(allowed, 100)
-    rows, weights = scout.sample_of_rest(allowed, candidates)
+    generator = CandidateGenerator.of(Learner.fit(painted.index, marks([0, 12]), "both"))
+    candidates = generator.candidates(allowed, 100)
+    rows, weights = generator.sample_of_rest(allowed, candidates)
     assert allowed[rows].all()
     assert not set(rows) & set(candidates)
     assert weights.sum() == pytest.approx(900)
@@ -136,10 +136,10 @@ def test_a_random_sample_reaches_a_narrow_filter_in_a_large_library(painted):
 def test_probabilities_and_ranges_are_about_right_on_pictures_that_they_were_not_fitted_to(painted):
     stated, true, in_range = [], [], []
     for thing in range(THINGS):
-        for ranking, evidence in rounds(painted, thing, count=8):
+        for ranking, feedback in rounds(painted, thing, count=8):
             stated += ranking.probabilities.tolist()
             true += (painted.things[ranking.rows] == thing).tolist()
-            left = np.sum(painted.things == thing) - len(evidence.relevant)
+            left = np.sum(painted.things == thing) - len(feedback.relevant)
             in_range.append(ranking.remaining.low <= left <= ranking.remaining.high)
     gaps = np.bincount((np.array(stated) * 10).astype(int), np.subtract(stated, true))
     assert abs(gaps).sum() / len(stated) < 0.15
@@ -155,8 +155,8 @@ def test_a_search_runs_dry_when_its_thing_is_used_up():
 
 
 def test_saying_only_yes_does_not_make_everything_likely(painted):
-    evidence = marks(np.flatnonzero(painted.things == 0)[:60])
-    likely = rank(painted.index, evidence, painted.request(evidence, count=1500, at_least=0.5))
+    feedback = marks(np.flatnonzero(painted.things == 0)[:60])
+    likely = rank(painted.index, feedback, painted.request(feedback, count=1500, at_least=0.5))
     assert likely.probabilities.min() >= 0.5
     assert len(likely.rows) >= 40
     assert np.mean(painted.things[likely.rows] == 0) >= 0.8
@@ -165,9 +165,9 @@ def test_saying_only_yes_does_not_make_everything_likely(painted):
 def test_the_doubtful_order_reaches_past_more_sure_pictures_than_there_are_candidates():
     painted = paint_index(1500)
     wanted = painted.things < 8
-    evidence = marks(np.flatnonzero(wanted)[:100], np.flatnonzero(~wanted)[:100])
-    doubtful = rank(painted.index, evidence, painted.request(evidence, order="doubtful"))
-    everything = rank(painted.index, evidence, painted.request(evidence, count=1500))
+    feedback = marks(np.flatnonzero(wanted)[:100], np.flatnonzero(~wanted)[:100])
+    doubtful = rank(painted.index, feedback, painted.request(feedback, order="doubtful"))
+    everything = rank(painted.index, feedback, painted.request(feedback, count=1500))
     assert (everything.probabilities > 0.5).sum() > 400
     assert abs(doubtful.probabilities - 0.5) == pytest.approx(
         np.sort(abs(everything.probabilities - 0.5))[:20], abs=0.05
@@ -182,7 +182,7 @@ def test_the_match_is_the_whole_thing_though_its_pieces_differ_in_likeness():
     leaves[1:3] = space.reduction.rescale(leaves[0] + np.float32([[0.5], [0.7]]) * leaves[4:6])
     space.codes[row] = space.reduction.encode(leaves)
     others = np.setdiff1d(np.arange(120), [row])
-    evidence = marks(others[painted.things[others] == 3], others[painted.things[others] != 3])
-    ranking = rank(index, evidence, replace(painted.request(), allowed=np.arange(600) == row))
+    feedback = marks(others[painted.things[others] == 3], others[painted.things[others] != 3])
+    ranking = rank(index, feedback, replace(painted.request(), allowed=np.arange(600) == row))
     first_three_stripes = 7
     assert ranking.nodes.tolist() == [first_three_stripes]

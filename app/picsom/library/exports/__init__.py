@@ -1,4 +1,4 @@
-"""Take pictures, keywords, masks and vectors out of a library."""
+"""Take images, keywords, masks and vectors out of a library."""
 
 from picsom.library.exports.exporter import Download, Exported, Exports
 from picsom.library.exports.formats import ExportFormat

@@ -10,11 +10,11 @@ import numpy as np
 from picsom.descriptors import DESCRIPTORS
 from picsom.errors import InputError, StorageError
 from picsom.files.delivery import Member, export_file, replacing, stream_zip, write_folder
-from picsom.library.archive import CATALOGUE, Archive
+from picsom.library.context import CATALOGUE, LibraryContext
 from picsom.library.exports.formats import Contents, ExportFormat, FolderFormat, Region, safe_name
-from picsom.library.exports.selection import Pictures, Selection
-from picsom.library.queries import Queries
-from picsom.relevance.evidence import WORDS
+from picsom.library.exports.selection import SelectedImages, Selection
+from picsom.library.queries.queries import Queries
+from picsom.relevance.feedback import WORDS
 from picsom.storage import folders
 from picsom.storage.snapshot import NO_ROW
 
@@ -45,8 +45,8 @@ class Download:
 
 
 class Exports:
-    def __init__(self, archive: Archive, queries: Queries, region: Region) -> None:
-        self._archive, self._queries, self._region = archive, queries, region
+    def __init__(self, context: LibraryContext, queries: Queries, region: Region) -> None:
+        self._context, self._queries, self._region = context, queries, region
 
     def download(self, kind: ExportFormat, selection: Selection = EVERYTHING) -> Download:
         """One file, made as it is read. Formats of many files come as a ZIP."""
@@ -86,14 +86,14 @@ class Exports:
 
         The vector is the network's own embedding. A profile without one gives its descriptors side by side.
         """
-        view = self._archive.view()
+        view = self._context.view()
         keys = [key for key in view.ready_index.spaces if key.kind == "images" and key != WORDS]
         keys = [key for key in keys if DESCRIPTORS[key.descriptor].network] or sorted(keys, key=str)
-        with self._archive.catalogue.reading() as db:
+        with self._context.catalogue.reading() as db:
             files = sorted(folders.paths(db), key=lambda file: (file.path, file.folder))
         rows = view.rows_of(file.image for file in files)
         paths = np.array([file.path for file in files], str)[rows != NO_ROW]
-        vectors = np.hstack([view.pictures.vectors(key, rows[rows != NO_ROW])[:, 0] for key in keys])
+        vectors = np.hstack([view.image_rows.vectors(key, rows[rows != NO_ROW])[:, 0] for key in keys])
         with export_file(self._checked(out)) as file:
             np.savez(file, paths=paths, vectors=vectors)
         return Exported(len(paths), [])
@@ -103,13 +103,15 @@ class Exports:
             raise InputError(
                 f"There is no export format {kind!r}. Choose from {', '.join(get_args(ExportFormat))}."
             )
-        contents = Contents(self._archive, Pictures(self._archive, self._queries, selection), self._region)
+        contents = Contents(
+            self._context, SelectedImages(self._context, self._queries, selection), self._region
+        )
         if kind in _NEED_REGIONS:
             contents.check_regions()
         return contents
 
     def _checked(self, out: Path | str) -> Path:
-        out, library = Path(out).expanduser(), self._archive.settings.library.resolve()
+        out, library = Path(out).expanduser(), self._context.settings.library.resolve()
         target = out.resolve()
         if target.is_relative_to(library / "derived") or (
             target.parent == library and CATALOGUE in target.name

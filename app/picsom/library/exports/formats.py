@@ -14,8 +14,8 @@ from picsom.files.delivery import Member, Names
 from picsom.files.opening import check_pixels
 from picsom.files.scanning import to_text
 from picsom.files.sidecars import updated_sidecar
-from picsom.library.archive import Archive
-from picsom.library.exports.selection import Chosen, Pictures
+from picsom.library.context import LibraryContext
+from picsom.library.exports.selection import Chosen, SelectedImages
 from picsom.limits import MAX_DECODED_PIXELS
 
 FileFormat = Literal["paths", "csv", "coco"]
@@ -32,10 +32,10 @@ def safe_name(keyword: str) -> str:
 
 
 class Contents:
-    """One method for each format. A picture that cannot be exported is named in `left_out`."""
+    """One method for each format. An image that cannot be exported is named in `left_out`."""
 
-    def __init__(self, archive: Archive, pictures: Pictures, region: Region) -> None:
-        self._archive, self.pictures, self._region = archive, pictures, region
+    def __init__(self, context: LibraryContext, pictures: SelectedImages, region: Region) -> None:
+        self._context, self.pictures, self._region = context, pictures, region
         self.left_out: list[str] = []
 
     def check_regions(self) -> None:
@@ -99,7 +99,7 @@ class Contents:
                 yield Member(names.claim(_png_name(keyword, picture)), masks.cut_out_png(image, mask))
 
     def original(self, picture: Chosen) -> Path | None:
-        original = self._archive.original(picture.number)
+        original = self._context.original(picture.number)
         if original and os.access(original, os.R_OK):
             return original
         self.left_out.append(f"{picture.name}: The file is offline, or has changed since it was indexed.")

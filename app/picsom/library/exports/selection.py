@@ -1,4 +1,4 @@
-"""Which pictures an export takes, and under which of their paths."""
+"""Which images an export takes, and under which of their paths."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +10,8 @@ from sqlalchemy import Row
 from picsom.errors import InputError
 from picsom.files.keywords import clean_keyword
 from picsom.files.scanning import from_text
-from picsom.library.archive import Archive
-from picsom.library.queries import Queries
+from picsom.library.context import LibraryContext
+from picsom.library.queries.queries import Queries
 from picsom.storage import folders, images, keywords
 from picsom.storage.catalogue import chunks
 from picsom.storage.images import Filter
@@ -21,7 +21,7 @@ _AT_A_TIME = 1000
 
 @dataclass(frozen=True)
 class Selection:
-    """A picture must meet every part that is given. With none, it is the whole library."""
+    """An image must meet every part that is given. With none, it is the whole library."""
 
     keywords: Sequence[str] = ()
     """Has any of these. They are also what masks, cut-outs and COCO annotations show."""
@@ -43,11 +43,11 @@ class Chosen(NamedTuple):
     """Those of the selection's keywords that it has."""
 
 
-class Pictures:
+class SelectedImages:
     """Settles the selection at once, and reads the details a part at a time."""
 
-    def __init__(self, archive: Archive, queries: Queries, selection: Selection) -> None:
-        self._catalogue, self._filter = archive.catalogue, selection.filter
+    def __init__(self, context: LibraryContext, queries: Queries, selection: Selection) -> None:
+        self._catalogue, self._filter = context.catalogue, selection.filter
         found = None if selection.query is None else queries.get(selection.query).found
         with self._catalogue.reading() as db:
             named = [keywords.find(db, clean_keyword(name)) for name in selection.keywords]

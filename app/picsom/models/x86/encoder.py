@@ -7,7 +7,7 @@ import numpy as np
 from picsom.arrays import Floats
 from picsom.models.transformer import Block, Linear
 from picsom.models.x86.layers import attend, gelu, normalise
-from picsom.models.x86.product import CHUNK, Packed, multiply, pack
+from picsom.models.x86.product import CHUNK, PackedLinear, multiply, pack
 from picsom.models.x86.tile import ROWS
 
 
@@ -42,5 +42,5 @@ class PackedEncoder:
         return padded[:, :count]
 
 
-def _packed(linear: Linear) -> Packed:
+def _packed(linear: Linear) -> PackedLinear:
     return pack(np.ascontiguousarray(linear.weight), linear.bias)

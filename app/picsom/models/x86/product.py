@@ -27,7 +27,7 @@ CHUNK = 96
 """Rows multiplied at a time, so that they stay in the cache."""
 
 
-class Packed(NamedTuple):
+class PackedLinear(NamedTuple):
     """A linear layer, laid out in the order in which tiles read it."""
 
     panels: Ints
@@ -48,7 +48,7 @@ class Rows(NamedTuple):
 
 
 @kernel
-def pack(weight: Floats, bias: Floats) -> Packed:
+def pack(weight: Floats, bias: Floats) -> PackedLinear:
     """Quantise (inputs, outputs) float32 weights. Inputs are a multiple of STEP, outputs of COLUMNS."""
     inputs, outputs = weight.shape
     scales = _weight_scales(weight)
@@ -69,7 +69,7 @@ def pack(weight: Floats, bias: Floats) -> Packed:
         for panel in range(len(panels)):
             for column in range(COLUMNS):
                 panels[panel, step, column] = words[panel * COLUMNS + column]
-    return Packed(panels, starts, scales, bias)
+    return PackedLinear(panels, starts, scales, bias)
 
 
 @kernel
@@ -91,7 +91,7 @@ def _weight_scales(weight: Floats) -> Floats:
 
 
 @kernel
-def multiply(values: Floats, packed: Packed) -> Floats:
+def multiply(values: Floats, packed: PackedLinear) -> Floats:
     """values @ weight + bias, for float32 (rows, inputs) values. The rows are a multiple of ROWS."""
     out = np.empty((len(values), len(packed.bias)), float32)
     for first in range(0, len(values), CHUNK):

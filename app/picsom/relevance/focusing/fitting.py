@@ -1,6 +1,6 @@
-"""Learn what each keyword looks like, from whole-picture keywords alone.
+"""Learn what each keyword looks like, from whole-image keywords alone.
 
-Expectation and maximisation take turns: keywords compete for the parts of their pictures, and
+Expectation and maximisation take turns: keywords compete for the parts of their images, and
 each keyword's direction becomes the ridge regression of what it won against the library at large.
 """
 
@@ -20,7 +20,7 @@ NAMED_RIDGE = 0.05
 UNMIXING_RIDGE = 5.0
 INTERIOR_PRIOR = 0.3
 VERDICT_WEIGHT = 4.0
-"""All three in pictures. The prior is the guess that a keyword names what is off the border."""
+"""All three in images. The prior is the guess that a keyword names what is off the border."""
 
 
 @dataclass(frozen=True)
@@ -29,21 +29,21 @@ class Models:
 
     directions: Floats
     """(keywords + 1, features)"""
-    scenery: Floats
-    """(keywords + 1,): the share of its pictures' borders that each keyword holds."""
+    border_fractions: Floats
+    """(keywords + 1,): the share of its images' borders that each keyword holds."""
     named: Floats
     """(features,): scores whether any keyword names a part."""
 
     def shares(self, parts: Parts, slots: Ints) -> Floats:
-        return compete(parts, self.directions[slots], self.named, self.scenery[slots])
+        return compete(parts, self.directions[slots], self.named, self.border_fractions[slots])
 
 
 def fit_models(
     parts: Parts, slots: Ints, keywords: int, contact: Floats, verdicts: Floats, untagged: Parts
 ) -> Models:
-    """Fit to pictures whose ``slots`` (pictures, slots) hold keywords, or ``keywords`` when empty.
+    """Fit to images whose ``slots`` (images, slots) hold keywords, or ``keywords`` when empty.
 
-    ``contact`` (pictures, parts) is each part's share of the border. ``verdicts``, of the same shape,
+    ``contact`` (images, parts) is each part's share of the border. ``verdicts``, of the same shape,
     is 1 or −1 where the user said yes or no to the keyword in slot 0.
     """
     moments, weight = _moments(parts)
@@ -65,23 +65,23 @@ def fit_models(
 
     own_votes = np.zeros_like(directions[slots])
     for _ in range(TURNS):
-        # A picture is scored by the others' votes alone, so that it cannot confirm its own mistakes.
+        # An image is scored by the others' votes alone, so that it cannot confirm its own mistakes.
         others_votes = models.directions[slots] - own_votes
-        shares = compete(parts, others_votes, models.named, models.scenery[slots])[:, :-1]
+        shares = compete(parts, others_votes, models.named, models.border_fractions[slots])[:, :-1]
         shares[:, 0] = np.where(verdicts == 0, shares[:, 0], verdicts > 0)
         own_votes = np.tensordot(_votes(shares, parts.weights, verdicts) @ parts.vectors, whiten, 1)
         models = Models(
             directions=holders @ own_votes.reshape(slots.size, -1) + prior @ whiten,
-            scenery=holders @ (shares @ contact[..., None]).ravel() / counts,
+            border_fractions=holders @ (shares @ contact[..., None]).ravel() / counts,
             named=regress @ _total(parts, shares.sum(1).clip(max=1)),
         )
     return models
 
 
 def _unmixed(slots: Ints, keywords: int, means: Floats) -> Floats:
-    """What each keyword adds to a picture's mean vector, beyond the keywords that come with it.
+    """What each keyword adds to an image's mean vector, beyond the keywords that come with it.
 
-    This is the first guess. ``means`` has a row for each row of ``slots``, then the untagged pictures'.
+    This is the first guess. ``means`` has a row for each row of ``slots``, then the untagged images'.
     """
     present = np.zeros((len(means), keywords + 1), np.float32)
     present[np.arange(len(slots))[:, None], slots] = slots < keywords
@@ -91,7 +91,7 @@ def _unmixed(slots: Ints, keywords: int, means: Floats) -> Floats:
 
 
 def _votes(shares: Floats, weights: Floats, verdicts: Floats) -> Floats:
-    """Each picture has one vote for each of its keywords, spread over the parts that the keyword won."""
+    """Each image has one vote for each of its keywords, spread over the parts that the keyword won."""
     votes = shares * weights[:, None]
     votes /= votes.sum(2, keepdims=True) + 1e-3
     for side in (verdicts.clip(min=0) * weights, verdicts.clip(max=0) * weights):

@@ -10,7 +10,7 @@ from picsom.relevance.index import Index
 
 
 @dataclass(frozen=True)
-class Focus:
+class SegmentScores:
     """Where a keyword is, in some images."""
 
     segments: Floats
@@ -25,17 +25,10 @@ class Focus:
 
 
 class Focuser(Protocol):
-    def __call__(self, index: Index, rows: Ints) -> Focus: ...
+    def __call__(self, index: Index, rows: Ints) -> SegmentScores: ...
 
     def strengths(self, index: Index, rows: Ints) -> Floats:
         """(rows,): each image's best score, on a scale that compares between images."""
-
-
-def sample(index: Index, rows: Ints, most: int) -> Ints:
-    """At most ``most`` of the rows, chosen by content hash, so that an edit changes a sample little."""
-    hashes = index.hashes[rows]
-    kept = np.argpartition(hashes, most)[:most] if len(rows) > most else np.arange(len(rows))
-    return rows[kept[np.argsort(hashes[kept])]]
 
 
 def rest_of_library(index: Index, rows: Ints) -> Ints:

@@ -12,10 +12,11 @@ import numpy as np
 
 from picsom.arrays import Floats, Ints
 from picsom.errors import InputError
-from picsom.relevance.focusing.focus import Focus, sample
+from picsom.relevance.focusing.focus import SegmentScores
 from picsom.relevance.focusing.hierarchy import leaves_of
 from picsom.relevance.focusing.propagation import normalise, propagate
 from picsom.relevance.index import Index, SpaceKey
+from picsom.relevance.sampling import sample
 
 MOST_IMAGES = 20_000
 BACKGROUND_TOTAL = 7.5
@@ -81,13 +82,13 @@ class PaperFocuser:
         values = (surface.take(index.spaces[key].units[rows]) for key, surface in self.differences.items())
         return np.where(index.is_node(rows), sum(values), -np.inf)
 
-    def __call__(self, index: Index, rows: Ints) -> Focus:
+    def __call__(self, index: Index, rows: Ints) -> SegmentScores:
         scores = self.relevance(index, rows)
         if self.propagate:
             used = index.is_node(rows)
             propagated = propagate(normalise(scores, used), index.leaf_counts[rows], index.merges[rows])
             scores = np.where(used, propagated, -np.inf)
-        return Focus(scores, leaves_of(index, rows, scores.argmax(1)))
+        return SegmentScores(scores, leaves_of(index, rows, scores.argmax(1)))
 
     def strengths(self, index: Index, rows: Ints) -> Floats:
         return self.relevance(index, rows).max(1)

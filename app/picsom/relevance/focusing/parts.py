@@ -1,4 +1,4 @@
-"""Pictures as the refined method sees them: the parts of each, as vectors for linear models."""
+"""Images as the refined method sees them: the parts of each, as vectors for linear models."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -9,18 +9,18 @@ from picsom.arrays import Floats, Ints
 from picsom.relevance.index import Index, SpaceKey
 
 AFFINITY_SHARPNESS = 8
-WAVES = 96
-WAVE_SCALE = 1.0
+FOURIER_FEATURES = 96
+FREQUENCY_DEVIATION = 1.0
 
 
 @dataclass(frozen=True)
 class Parts:
     vectors: Floats
-    """(pictures, parts, features): a unit vector, then a one for the intercept. Zero in unused slots."""
+    """(images, parts, features): a unit vector, then a one for the intercept. Zero in unused slots."""
     areas: Floats
-    """(pictures, parts): shares of the picture. Zero in unused slots."""
+    """(images, parts): shares of the image. Zero in unused slots."""
     distances: Floats | float = 0.0
-    """(pictures, parts, parts): how far apart the parts are in ways that the vectors do not tell."""
+    """(images, parts, parts): how far apart the parts are in ways that the vectors do not tell."""
 
     @classmethod
     def of(cls, units: Floats, areas: Floats, distances: Floats | float = 0.0) -> "Parts":
@@ -35,7 +35,9 @@ class Parts:
         if key := network_space(index):
             units = index.spaces[key].vectors(rows)
         else:
-            units = _waves(np.concatenate([s.vectors(rows) for s in index.spaces_of("segments").values()], 2))
+            units = _random_fourier_features(
+                np.concatenate([s.vectors(rows) for s in index.spaces_of("segments").values()], 2)
+            )
         # The area of a single pixel can round to zero in float16.
         areas = index.areas[rows, : index.leaves].astype(np.float32).clip(1e-6)
         return cls.of(units, areas * index.is_leaf(rows))
@@ -46,11 +48,11 @@ class Parts:
         return np.sqrt(np.sqrt(self.areas))
 
     def scores(self, directions: Floats) -> Floats:
-        """(pictures, n, parts), from (pictures, n, features)."""
+        """(images, n, parts), from (images, n, features)."""
         return directions @ self.vectors.transpose(0, 2, 1)
 
     def smooth(self, values: Floats) -> Floats:
-        """Average (pictures, n, parts) over the parts that look alike within each picture."""
+        """Average (images, n, parts) over the parts that look alike within each image."""
         return values @ self._affinity
 
     @cached_property
@@ -66,21 +68,16 @@ def network_space(index: Index) -> SpaceKey | None:
     return next((key for key, space in spaces if space.reduction.unit_length), None)
 
 
-def border_contact(index: Index, rows: Ints) -> Floats:
-    """(rows, leaves): about what share of its picture's border each leaf holds, judged by its box."""
-    left, top, right, bottom = np.moveaxis(index.boxes[rows].astype(np.float32) / 255, 2, 0)
-    upright = (bottom - top) * np.sum([left < 0.01, right > 0.99], axis=0, dtype=np.float32)
-    level = (right - left) * np.sum([top < 0.01, bottom > 0.99], axis=0, dtype=np.float32)
-    contact = (upright + level) * index.is_leaf(rows)
-    return contact / contact.sum(1, keepdims=True).clip(1e-9)
-
-
-def _waves(vectors: Floats) -> Floats:
+def _random_fourier_features(vectors: Floats) -> Floats:
     """Random Fourier features: a linear model on them can pick out a cluster, such as one colour."""
     phases = vectors @ _frequencies(vectors.shape[2])
-    return np.concatenate([np.cos(phases), np.sin(phases)], axis=2) / np.float32(np.sqrt(WAVES))
+    return np.concatenate([np.cos(phases), np.sin(phases)], axis=2) / np.float32(np.sqrt(FOURIER_FEATURES))
 
 
 @cache
 def _frequencies(dimensions: int) -> Floats:
-    return np.random.default_rng(0).normal(0, WAVE_SCALE, (dimensions, WAVES)).astype(np.float32)
+    return (
+        np.random.default_rng(0)
+        .normal(0, FREQUENCY_DEVIATION, (dimensions, FOURIER_FEATURES))
+        .astype(np.float32)
+    )

@@ -1,4 +1,4 @@
-"""The refined method: a keyword is where it beats the picture's other keywords and the background."""
+"""The refined method: a keyword is where it beats the image's other keywords and the background."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -8,17 +8,18 @@ from itertools import chain, compress
 import numpy as np
 
 from picsom.arrays import Bools, Floats, Ints, Pixels
+from picsom.relevance.borders import border_contact
 from picsom.relevance.focusing.fitting import Models, fit_models
-from picsom.relevance.focusing.focus import Focus
+from picsom.relevance.focusing.focus import SegmentScores
 from picsom.relevance.focusing.hierarchy import node_sums
 from picsom.relevance.focusing.paper import PaperFocuser
-from picsom.relevance.focusing.parts import Parts, border_contact
-from picsom.relevance.focusing.shaping import Mosaic
+from picsom.relevance.focusing.parts import Parts
+from picsom.relevance.focusing.shaping import Superpixels
 from picsom.relevance.focusing.synonyms import synonyms
 from picsom.relevance.index import Index, SpaceKey
 
 MOST_SLOTS = 16
-"""Keywords that compete in one picture."""
+"""Keywords that compete in one image."""
 MOST_MODELS = 256
 
 Keywords = Sequence[Sequence[int]]
@@ -26,7 +27,7 @@ Keywords = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True)
-class Subject:
+class Target:
     """The keyword to focus, and what is known about it."""
 
     keyword: int
@@ -45,23 +46,23 @@ class Subject:
 
 @dataclass(frozen=True)
 class RefinedFocuser:
-    subject: Subject
+    target: Target
     places: Mapping[int, int]
     """Each keyword's row in the models. The subject's is 0."""
     models: Models
 
     @classmethod
-    def fit(cls, index: Index, rows: Ints, keywords: Keywords, subject: Subject) -> "RefinedFocuser":
-        """Learn from ``rows`` and their ``keywords``: some of the subject's pictures, and some others."""
-        beside = Counter(chain.from_iterable(ids for ids in keywords if subject.keyword in ids))
+    def fit(cls, index: Index, rows: Ints, keywords: Keywords, target: Target) -> "RefinedFocuser":
+        """Learn from ``rows`` and their ``keywords``: some of the subject's images, and some others."""
+        beside = Counter(chain.from_iterable(ids for ids in keywords if target.keyword in ids))
         anywhere = Counter(chain.from_iterable(keywords))
         commonest = (keyword for counts in (beside, anywhere) for keyword, _ in counts.most_common())
-        modelled = list(dict.fromkeys([subject.keyword, *commonest]))[:MOST_MODELS]
+        modelled = list(dict.fromkeys([target.keyword, *commonest]))[:MOST_MODELS]
         known = set(modelled)
         is_tagged = np.array([not known.isdisjoint(ids) for ids in keywords])
         tagged, listed = rows[is_tagged], list(compress(keywords, is_tagged))
         parts, untagged = Parts.stored(index, tagged), Parts.stored(index, rows[~is_tagged])
-        contact, verdicts = border_contact(index, tagged), subject.verdicts_on(index, tagged)
+        contact, verdicts = border_contact(index, tagged), target.verdicts_on(index, tagged)
 
         slots = _slots(listed, _places(modelled))
         models = fit_models(parts, slots, len(modelled), contact, verdicts, untagged)
@@ -69,27 +70,29 @@ class RefinedFocuser:
             modelled = np.delete(modelled, same).tolist()
             slots = _slots(listed, _places(modelled))
             models = fit_models(parts, slots, len(modelled), contact, verdicts, untagged)
-        return cls(subject, _places(modelled), models)
+        return cls(target, _places(modelled), models)
 
-    def __call__(self, index: Index, rows: Ints) -> Focus:
-        verdicts = self.subject.verdicts_on(index, rows)
+    def __call__(self, index: Index, rows: Ints) -> SegmentScores:
+        verdicts = self.target.verdicts_on(index, rows)
         chances = _overruled(self._chances(Parts.stored(index, rows), rows), verdicts)
         leaves = _winners(chances, chances.max(1, keepdims=True))
         # A node scores its overlap with the mask, and the chances order those that miss it.
         claimed = (leaves + chances) / 2 * index.areas[rows, : index.leaves]
         inside = node_sums(index, rows, claimed)
         overlaps = inside / (index.areas[rows] + claimed.sum(1, keepdims=True) - inside).clip(1e-9)
-        return Focus(np.where(index.is_node(rows), overlaps, -np.inf), leaves)
+        return SegmentScores(np.where(index.is_node(rows), overlaps, -np.inf), leaves)
 
     def strengths(self, index: Index, rows: Ints) -> Floats:
         scores = Parts.stored(index, rows).vectors @ self.models.directions[0]
         return scores.max(1, where=index.is_leaf(rows), initial=-np.inf)
 
-    def shaped(self, index: Index, key: SpaceKey, row: int, labels: Pixels, mosaic: Mosaic) -> Bools:
-        """The mask of one picture, in the mosaic's size. ``labels`` are its leaves, which verdicts are on."""
+    def shaped(
+        self, index: Index, key: SpaceKey, row: int, labels: Pixels, superpixels: Superpixels
+    ) -> Bools:
+        """The mask of one image, in the mosaic's size. ``labels`` are its leaves, which verdicts are on."""
         rows = np.array([row])
-        chances = mosaic.paint(self._chances(mosaic.parts(index.spaces[key].reduction), rows)[0])
-        chances = _overruled(chances, self.subject.verdicts_on(index, rows)[0][mosaic.fitted(labels)])
+        chances = superpixels.paint(self._chances(superpixels.parts(index.spaces[key].reduction), rows)[0])
+        chances = _overruled(chances, self.target.verdicts_on(index, rows)[0][superpixels.fitted(labels)])
         return _winners(chances, chances.max())
 
     def on_maps(self, index: Index, rows: Ints) -> PaperFocuser:
@@ -104,7 +107,7 @@ class RefinedFocuser:
 
     def _chances(self, parts: Parts, rows: Ints) -> Floats:
         """(rows, parts): the keyword's share of each part, against its strongest rival there."""
-        slots = _slots(self.subject.keywords_on(rows), self.places)
+        slots = _slots(self.target.keywords_on(rows), self.places)
         slots[:, 0] = 0
         shares = self.models.shares(parts, slots)
         return shares[:, 0] / (shares[:, 0] + shares[:, 1:].max(1)).clip(1e-12)
@@ -124,7 +127,7 @@ def _places(keywords: Sequence[int]) -> dict[int, int]:
 
 
 def _slots(keywords: Keywords, places: Mapping[int, int]) -> Ints:
-    """(pictures, slots): slot 0 is kept for the subject, and the commonest rivals follow."""
+    """(images, slots): slot 0 is kept for the subject, and the commonest rivals follow."""
     slots = np.full((len(keywords), MOST_SLOTS), len(places))
     for picture, ids in enumerate(keywords):
         known = sorted(places[keyword] for keyword in ids if keyword in places)

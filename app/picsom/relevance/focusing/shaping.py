@@ -1,4 +1,4 @@
-"""Let the keyword shape its segment: cut the picture far finer than its leaves, to compete anew."""
+"""Let the keyword shape its segment: cut the image far finer than its leaves, to compete anew."""
 
 from dataclasses import dataclass
 
@@ -17,15 +17,15 @@ from picsom.segmentation.oversegmentation import colour_regions
 
 PIECES = 600
 LAB_UNIT = 0.035
-PICTURE_UNIT = 2.0
-"""What one Lab unit, and the side of a square picture, count for in the distance between pieces."""
+POSITION_UNIT = 2.0
+"""What one Lab unit, and the side of a square image, count for in the distance between pieces."""
 BLUR = 0.0045
-"""In sides of a square picture."""
+"""In sides of a square image."""
 
 
 @dataclass(frozen=True)
-class Mosaic:
-    """A picture in small pieces of even colour, whose borders follow its edges."""
+class Superpixels:
+    """An image in small pieces of even colour, whose borders follow its edges."""
 
     labels: Ints
     """(height, width), uint16"""
@@ -36,11 +36,11 @@ class Mosaic:
     areas: Floats
 
     @classmethod
-    def cut(cls, rgb: Pixels, tokens: Floats) -> "Mosaic":
+    def cut(cls, rgb: Pixels, tokens: Floats) -> "Superpixels":
         lab = to_lab(rgb)
         labels = colour_regions(lab, PIECES)
         places = np.moveaxis(np.indices(labels.shape), 0, 2) / np.sqrt(labels.size)
-        looks = np.concatenate([LAB_UNIT * lab, PICTURE_UNIT * places], axis=2, dtype=np.float32)
+        looks = np.concatenate([LAB_UNIT * lab, POSITION_UNIT * places], axis=2, dtype=np.float32)
         pieces = Regions.of(labels, looks)
         return cls(
             labels.astype(np.uint16),
@@ -58,6 +58,6 @@ class Mosaic:
         return ndimage.gaussian_filter(values[self.labels], BLUR * np.sqrt(self.labels.size))
 
     def fitted(self, labels: Pixels) -> Pixels:
-        """Another label map of the picture, brought to this one's size."""
+        """Another label map of the image, brought to this one's size."""
         height, width = self.labels.shape
         return np.asarray(Image.fromarray(labels).resize((width, height), Image.Resampling.NEAREST))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from picsom.arrays import Bools, Ints
-from picsom.relevance.evidence import Ranking, Request
+from picsom.relevance.feedback import Ranking, Request
 from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.rounds.walk import distinct
 
@@ -13,7 +13,7 @@ CONTENDING_UNITS = 16
 SCANNED_IMAGES = 1000
 """When no more images than this are allowed, all their objects compete."""
 SLIVER = 0.02
-"""A segment with a smaller share of its picture is hard to recognise, so it labels only as a last resort."""
+"""A segment with a smaller share of its image is hard to recognise, so it labels only as a last resort."""
 
 
 def unit_labels(index: Index, key: SpaceKey, level: int, units: Ints, allowed: Bools) -> tuple[Ints, Ints]:

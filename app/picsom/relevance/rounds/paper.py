@@ -10,19 +10,19 @@ Where the paper is silent or this departs from it:
 import numpy as np
 
 from picsom.arrays import Floats, Ints
-from picsom.relevance.evidence import Evidence, Ranking, Request
+from picsom.relevance.feedback import Feedback, Ranking, Request
 from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.rounds.labels import overview
-from picsom.relevance.rounds.surfaces import evidence_surface
+from picsom.relevance.rounds.surfaces import feedback_surface
 from picsom.relevance.rounds.walk import rows_on_best_units
 
 CANDIDATES_PER_MAP = 500
 
 
-def rank(index: Index, evidence: Evidence, request: Request) -> Ranking:
-    if not evidence.names_a_subject:
+def rank(index: Index, feedback: Feedback, request: Request) -> Ranking:
+    if not feedback.names_a_subject:
         return overview(index, request)
-    surfaces = {key: _unit_values(index, evidence, key, request) for key in index.spaces_of(request.objects)}
+    surfaces = {key: _unit_values(index, feedback, key, request) for key in index.spaces_of(request.objects)}
     rows = _candidates(index, surfaces, request)
     values = {key: _object_values(index, key, surface, rows) for key, surface in surfaces.items()}
     scores = np.sum([objects.sum(1) for objects in values.values()], axis=0)
@@ -31,12 +31,12 @@ def rank(index: Index, evidence: Evidence, request: Request) -> Ranking:
     return Ranking(rows[best], scores[best], _best_nodes(index, rows[best], values), _shares(values))
 
 
-def _unit_values(index: Index, evidence: Evidence, key: SpaceKey, request: Request) -> Floats:
+def _unit_values(index: Index, feedback: Feedback, key: SpaceKey, request: Request) -> Floats:
     """The qualification value of each bottom-level unit."""
     som = index.spaces[key].som
-    surface = evidence_surface(index, evidence, key, som.depth - 1)
+    surface = feedback_surface(index, feedback, key, som.depth - 1)
     for level in range(som.depth - 1) if request.every_level else ():
-        above = evidence_surface(index, evidence, key, level)
+        above = feedback_surface(index, feedback, key, level)
         scale = len(surface) // len(above)
         surface += above.repeat(scale, 0).repeat(scale, 1)
     return surface.ravel()

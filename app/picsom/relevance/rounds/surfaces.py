@@ -3,7 +3,7 @@
 import numpy as np
 
 from picsom.arrays import Floats, Ints
-from picsom.relevance.evidence import WORDS, Evidence, Region
+from picsom.relevance.feedback import WORDS, Feedback, Region
 from picsom.relevance.index import Index, SpaceKey
 from picsom.som import Grid
 
@@ -19,23 +19,23 @@ def relevance_surface(grid: Grid, relevant: Ints, nonrelevant: Ints) -> Floats:
     return grid.low_pass(grid.density(relevant) - grid.density(nonrelevant))
 
 
-def evidence_surface(index: Index, evidence: Evidence, key: SpaceKey, level: int) -> Floats:
+def feedback_surface(index: Index, feedback: Feedback, key: SpaceKey, level: int) -> Floats:
     """(side, side): the query's surface on one level of one space's map."""
     som = index.spaces[key].som
-    sides = (som.ancestors(_marked_units(index, evidence, key, side), level) for side in (True, False))
+    sides = (som.ancestors(_marked_units(index, feedback, key, side), level) for side in (True, False))
     return relevance_surface(som.grids[level], *sides)
 
 
-def _marked_units(index: Index, evidence: Evidence, key: SpaceKey, relevant: bool) -> Ints:
+def _marked_units(index: Index, feedback: Feedback, key: SpaceKey, relevant: bool) -> Ints:
     """The bottom-level units of one side's objects. A mark on an image is a mark on all its leaves."""
     space = index.spaces[key]
-    rows = evidence.relevant if relevant else evidence.nonrelevant
+    rows = feedback.relevant if relevant else feedback.nonrelevant
     used = index.is_object(key, rows)
     units = [space.units[rows, : used.shape[1]][used]]
-    regions = (region for region in evidence.regions if region.relevant == relevant)
+    regions = (region for region in feedback.regions if region.relevant == relevant)
     units += [space.som.units(_region_vectors(region, key)) for region in regions]
-    if relevant and key == WORDS and evidence.words is not None:
-        affinities = space.som.codebooks[-1] @ space.reduction.direction(evidence.words)
+    if relevant and key == WORDS and feedback.words is not None:
+        affinities = space.som.codebooks[-1] @ space.reduction.direction(feedback.words)
         units.append(np.argsort(-affinities)[:UNITS_FOR_WORDS])
     return np.concatenate(units)
 

@@ -1,4 +1,4 @@
-"""Let in only a browser that has logged in, or a program with the token. That covers pictures too."""
+"""Let in only a browser that has logged in, or a program with the token. That covers images too."""
 
 import asyncio
 import secrets

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Query
 
 from picsom.library import Filter, Focused, FocusOptions, Method, Page, Suggestion
 from picsom.web.api.parameters import DEFAULT_LIMIT, Body, Limit, Narrow, Nodes, Number, OpenLibrary, Text
-from picsom.web.api.pictures import Png
+from picsom.web.api.responses import Png
 
 router = APIRouter(prefix="/focus", tags=["Focus"])
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from picsom.library import ImageInfo, Order, Page, Segment
 from picsom.library.listing import page_of
 from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Narrow, Nodes, Number, OpenLibrary
-from picsom.web.api.pictures import Jpeg, Png
+from picsom.web.api.responses import Jpeg, Png
 
 router = APIRouter(prefix="/images", tags=["Images"])
 

@@ -5,18 +5,18 @@ from fastapi import APIRouter, Response, UploadFile
 from picsom.library import ImageInfo, Page, Query, Result
 from picsom.library.listing import page_of
 from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Number, OpenLibrary
-from picsom.web.api.pictures import Jpeg
 from picsom.web.api.query_models import (
     Acceptance,
     Answer,
     Examples,
-    Feedback,
     Marks,
     NewQuery,
     Probability,
     QueryChange,
+    RoundRequest,
     Upload,
 )
+from picsom.web.api.responses import Jpeg
 
 router = APIRouter(tags=["Queries"])
 
@@ -31,7 +31,7 @@ def start_query(library: OpenLibrary, response: Response, body: NewQuery | None 
 
 
 @router.post("/queries/{query}/rounds")
-def next_round(library: OpenLibrary, query: str, body: Feedback) -> Answer:
+def next_round(library: OpenLibrary, query: str, body: RoundRequest) -> Answer:
     """Store the marks and rank again. No result has been shown before."""
     return Answer.of(
         library.queries.next_round(

@@ -67,7 +67,7 @@ class Marks(Body):
         ]
 
 
-class Feedback(Marks):
+class RoundRequest(Marks):
     after: Number | None = Field(
         default=None, description="The round on show. With it, a repeat skips no round."
     )

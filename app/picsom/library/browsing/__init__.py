@@ -1,0 +1,1 @@
+"""Look through the images, folders and maps."""

@@ -1,0 +1,172 @@
+"""Look at the library's images and their segments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from picsom.arrays import Pixels
+from picsom.errors import NotFoundError
+from picsom.files.scanning import from_text, to_text
+from picsom.indexing.describing import THUMBNAIL_SIDE, as_jpeg
+from picsom.library import geometry
+from picsom.library.context import LibraryContext
+from picsom.library.listing import Page
+from picsom.relevance.feedback import Box
+from picsom.segmentation import Segmentation
+from picsom.storage import folders, images, keywords
+from picsom.storage.images import Filter, Order
+from picsom.storage.snapshot import NO_ROW
+
+VIEWING_SIDE = 2560
+VIEWING_QUALITY = 90
+EVERYTHING = Filter()
+
+
+@dataclass(frozen=True)
+class ImageInfo:
+    id: str
+    paths: list[str]
+    """Relative to their folders."""
+    folders: list[int]
+    """The folder of each path."""
+    width: int
+    height: int
+    keywords: list[str]
+    taken: datetime | None
+    online: bool
+
+
+@dataclass(frozen=True)
+class Segment:
+    node: int
+    area: float
+    """Its share of the image."""
+    box: Box
+    children: list[int]
+    leaves: list[int]
+    """Its values in the label map."""
+
+
+class Images:
+    def __init__(self, context: LibraryContext) -> None:
+        self._context = context
+
+    def listing(
+        self, narrow: Filter = EVERYTHING, order: Order = "path", limit: int | None = None, offset: int = 0
+    ) -> Page[ImageInfo]:
+        view = self._context.view()
+        with self._context.catalogue.reading() as db:
+            numbers = view.page(db, narrow, order, limit, offset)
+        return Page(numbers.total, self.by_number(numbers.items))
+
+    def get(self, image: str) -> ImageInfo:
+        return self.get_many([image])[0]
+
+    def get_many(self, ids: Sequence[str]) -> list[ImageInfo]:
+        with self._context.catalogue.reading() as db:
+            numbers = images.numbers_of(db, ids)
+        return self.by_number(numbers)
+
+    def by_number(self, numbers: Sequence[int]) -> list[ImageInfo]:
+        with self._context.catalogue.reading() as db:
+            records, places = images.records(db, numbers), images.locations(db, numbers)
+            listed = keywords.listed_on(db, numbers)
+        return [
+            ImageInfo(
+                id=records[number].id,
+                paths=[place.path for place in places[number]],
+                folders=[place.folder for place in places[number]],
+                width=records[number].width,
+                height=records[number].height,
+                keywords=[keyword.name for keyword in listed[number]],
+                taken=records[number].taken,
+                online=any(place.online for place in places[number]),
+            )
+            for number in numbers
+        ]
+
+    def at(self, path: Path | str) -> ImageInfo:
+        """The image in a file, given by its full path or by its path in one of the library's folders."""
+        path = Path(path)
+        full = Path(to_text(str(path.parent.resolve() / path.name)))
+        with self._context.catalogue.reading() as db:
+            roots = folders.every(db)
+            guesses = [
+                (root, full.relative_to(root.root)) for root in roots if full.is_relative_to(root.root)
+            ]
+            if not path.exists():
+                guesses += [(root, Path(to_text(str(path)))) for root in roots]
+            for root, relative in guesses:
+                for image in folders.images_at(db, root.id, [relative.as_posix()]).values():
+                    return self.by_number([image.number])[0]
+        raise NotFoundError(f"There is no picture {to_text(str(path))} in the library.")
+
+    def full_paths(self, ids: Sequence[str]) -> list[Path]:
+        """One file for each image that has any, online if possible."""
+        with self._context.catalogue.reading() as db:
+            numbers = images.numbers_of(db, ids)
+            places = images.locations(db, numbers)
+        return [
+            Path(from_text(place.root), from_text(place.path))
+            for number in numbers
+            for place in places[number][:1]
+        ]
+
+    def original(self, image: str) -> Path | None:
+        """None while no file holds it: its folder is offline, say."""
+        return self._context.original(self._context.number(image))
+
+    def thumbnail(self, image: str) -> bytes:
+        """A JPEG."""
+        number, view = self._context.number(image), self._context.view()
+        if (row := view.rows_of([number])[0]) == NO_ROW:
+            return as_jpeg(self._context.picture(number, THUMBNAIL_SIDE).image)
+        return view.image_rows.thumbnail(row)
+
+    def picture(self, image: str, longest: int = VIEWING_SIDE) -> bytes:
+        """A JPEG for viewing, upright and in sRGB whatever the original's format."""
+        return as_jpeg(self._context.picture(self._context.number(image), longest).image, VIEWING_QUALITY)
+
+    def segmentation(self, image: str) -> Segmentation:
+        view = self._context.view()
+        return view.image_rows.segmentation(view.row(self._context.number(image)))
+
+    def segments(self, image: str) -> list[Segment]:
+        """The leaves, then the composites. The last one is the whole image."""
+        tree = self.segmentation(image)
+        return [
+            Segment(
+                node=node,
+                area=float(tree.areas[node]),
+                box=geometry.box_around(tree.mask(node)),
+                children=tree.merges[node - tree.leaves].tolist() if node >= tree.leaves else [],
+                leaves=np.flatnonzero(tree.under[node]).tolist(),
+            )
+            for node in range(tree.nodes)
+        ]
+
+    def label_map(self, image: str) -> bytes:
+        """A grey PNG whose values are the leaves' numbers."""
+        return geometry.grey_png(self.segmentation(image).labels)
+
+    def mask(self, image: str, *nodes: int) -> bytes:
+        """A grey PNG: 255 inside any of the segments."""
+        tree = self.segmentation(image)
+        inside = np.zeros(tree.labels.shape, bool)
+        for node in nodes:
+            inside |= geometry.node_mask(tree, node)
+        return geometry.mask_png(inside)
+
+    def cutout(self, image: str, node: int) -> bytes:
+        """A small PNG of one segment, transparent around it."""
+        mask: Pixels = geometry.node_mask(self.segmentation(image), node) * np.uint8(255)
+        picture = Image.open(BytesIO(self.thumbnail(image))).convert("RGB")
+        picture.putalpha(Image.fromarray(mask).resize(picture.size, Image.Resampling.BILINEAR))
+        out = BytesIO()
+        picture.crop(picture.getbbox()).save(out, "PNG", compress_level=1)
+        return out.getvalue()

@@ -1,0 +1,108 @@
+"""What the parts of a library share: its settings, its catalogue and its latest published state."""
+
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+
+import loky
+
+from picsom.errors import InputError, StorageError
+from picsom.files.decoding import DecodedImage, decode
+from picsom.files.scanning import from_text, is_unchanged
+from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
+from picsom.library.view import View
+from picsom.models import Runtime
+from picsom.settings import Settings
+from picsom.storage import contents, images
+from picsom.storage.array_store import MANIFEST, ArrayStore, DamagedError, Manifest
+from picsom.storage.catalogue import Catalogue, fact
+
+CATALOGUE = "catalogue.sqlite"
+log = logging.getLogger("picsom")
+
+
+class LibraryContext:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.derived = settings.library / "derived"
+        try:
+            settings.library.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise StorageError(
+                f"The library cannot be kept in {settings.library}: {error.strerror}."
+            ) from error
+        url = settings.database_url
+        self.catalogue = Catalogue(url.get_secret_value() if url else settings.library / CATALOGUE)
+        self.runtime = Runtime(settings.models, loky.cpu_count(), settings.device)
+        self._latest: tuple[object, View] | None = None
+        self._loading = Lock()
+
+    def profile_name(self) -> str:
+        with self.catalogue.reading() as db:
+            return fact(db, "profile") or DEFAULT_PROFILE
+
+    def profile(self, *, words: bool = False) -> Profile:
+        return profile_named(self.profile_name(), words=words)
+
+    def _version(self) -> object:
+        try:
+            manifest = os.stat(self.derived / MANIFEST)
+        except FileNotFoundError:
+            return None
+        return manifest.st_ino, manifest.st_mtime_ns, manifest.st_size
+
+    def view(self) -> View:
+        """What was last published, by this process or another. Use one view for the whole of a request."""
+        with self._loading:
+            version = self._version()
+            while self._latest is None or self._latest[0] != version:
+                self._latest = version, self._load()
+                if self._latest[1].damage:
+                    version = self._version()  # an indexer may have swept the files while they were read
+            return self._latest[1]
+
+    def _load(self) -> View:
+        profile = self.profile()
+        with self.catalogue.reading() as db:
+            try:
+                store = ArrayStore.open(self.derived)
+                if store.manifest.files and store.manifest.described_with != profile.described_with:
+                    raise DamagedError("it was made with another model or profile")
+                return View(store, db)
+            except DamagedError as error:
+                damage = (
+                    f"The index must be rebuilt: {error}. Run `picsom check`; keywords and marks are safe."
+                )
+                return View(ArrayStore(self.derived, Manifest()), db, damage)
+
+    def number(self, image: str) -> int:
+        with self.catalogue.reading() as db:
+            return images.numbers_of(db, [image])[0]
+
+    def original(self, number: int) -> Path | None:
+        """A file that holds the image now, as far as its size and time of change can tell."""
+        with self.catalogue.reading() as db:
+            # A path stays tied to its image when it is written over with something that cannot be decoded.
+            places = [
+                place
+                for place in images.locations(db, [number])[number]
+                if not place.problem or contents.has_size(db, number, place.size)
+            ]
+        for place in places:
+            path = Path(from_text(place.root), from_text(place.path))
+            with suppress(OSError):
+                if is_unchanged(path, place.size, place.mtime_ns):
+                    return path
+        return None
+
+    def picture(self, number: int, longest: int) -> DecodedImage:
+        """From the original, or from the thumbnail while that is out of reach."""
+        if path := self.original(number):
+            try:
+                return decode(path, longest)
+            except InputError as error:
+                log.warning("%s: %s", path, error)
+        view = self.view()
+        return decode(view.image_rows.thumbnail(view.row(number)), longest)

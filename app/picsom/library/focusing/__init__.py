@@ -1,0 +1,1 @@
+"""Trace keywords to the parts of their images."""

@@ -1,0 +1,1 @@
+"""Fill a library from its folders, at once or in the background."""

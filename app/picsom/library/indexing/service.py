@@ -1,0 +1,197 @@
+"""Everything that writes the derived data. One process at a time may."""
+
+import errno
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection, Row
+
+from picsom import models
+from picsom.errors import ConflictError, InputError, NotFoundError, StorageError
+from picsom.files.keyword_files import KeywordRow, read_keyword_file
+from picsom.files.scanning import from_text, to_text
+from picsom.indexing.indexer import Indexer
+from picsom.indexing.profiles import profile_named
+from picsom.indexing.progress import Progress, Report
+from picsom.indexing.repair import open_for_writing
+from picsom.indexing.worker_pool import WorkerPool
+from picsom.library.browsing.folders import Folders, Problem
+from picsom.library.context import LibraryContext
+from picsom.library.keywords.keywords import Keywords, Loaded
+from picsom.relevance.feedback import WORDS
+from picsom.storage import folders, images
+from picsom.storage.catalogue import fact, set_fact
+
+
+class BusyError(ConflictError):
+    """Another process is indexing this library."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path | None = None
+    """To add, or to look through again. None looks through all."""
+    profile: str | None = None
+    keywords: Path | None = None
+    folder_keywords: bool = False
+    words: bool = False
+    verify: bool = False
+    retry: bool = True
+    """Read again the files that had a problem, though they look unchanged."""
+    changed: frozenset[Path] | None = None
+    """Look only at these files and directories."""
+
+
+@dataclass
+class IndexReport:
+    images: int = 0
+    read: int = 0
+    """Files that were new or had changed."""
+    described: int = 0
+    gone: int = 0
+    offline: list[str] = field(default_factory=list)
+    """Folders that are missing or hold no images. Nothing of theirs is forgotten."""
+    problems: list[Problem] = field(default_factory=list)
+    repaired: list[str] = field(default_factory=list)
+    keywords: Loaded | None = None
+
+
+class IndexingService:
+    def __init__(self, context: LibraryContext) -> None:
+        self._context = context
+        self._catalogue = context.catalogue
+        self.stop = threading.Event()
+        self.progress: Progress | None = None
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        library = self._context.settings.library
+        try:
+            with FileLock(library / "index.lock", timeout=0):
+                yield
+        except Timeout:
+            raise BusyError(
+                f"Another PicSOM is indexing {library} just now. Try again when it is done."
+            ) from None
+        except OSError as error:
+            cause = (
+                "The disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror or error
+            )
+            raise StorageError(
+                f"{cause}, so {library} cannot be written. Indexing will go on from here."
+            ) from error
+        finally:
+            self.progress = None
+
+    def check(self, plan: Plan) -> list[KeywordRow] | None:
+        """Refuse a plan that cannot work, before any time is spent on it. Returns its keyword file's rows."""
+        if plan.profile:
+            profile_named(plan.profile)
+        if plan.folder:
+            with self._catalogue.reading() as db:
+                known = _covering(db, plan.folder.resolve())
+            if not known and not plan.folder.is_dir():
+                raise InputError(f"There is no folder {to_text(str(plan.folder))}.")
+            if plan.folder.resolve().is_relative_to(self._context.settings.library.resolve() / "derived"):
+                raise InputError("That folder is the library's own data.")
+        return read_keyword_file(plan.keywords) if plan.keywords else None
+
+    def run(self, plan: Plan, report: Report | None = None) -> IndexReport:
+        def tell(progress: Progress) -> None:
+            self.progress = progress
+            if report:
+                report(progress)
+
+        rows = self.check(plan)
+        with self._locked(), closing(WorkerPool(self._context.settings, self.stop)) as pool:
+            self._context.view()  # refuses derived data of a newer version before anything is changed
+            self._adopt_profile(plan, tell)
+            with self._catalogue.writing() as db:
+                chosen, every = _chosen_folders(db, plan), folders.every(db)
+            with self._catalogue.reading() as db:
+                profile = self._context.profile(words=bool(fact(db, "words")))
+                store, damage = open_for_writing(self._context.derived, profile, db, verify=plan.verify)
+            if damage:
+                store.publish()
+            indexer = Indexer(self._catalogue, store, profile, self._context.settings, pool, tell)
+            # An empty store waits for every file of every folder.
+            scanned, changed = (chosen, plan.changed) if store.manifest.files else (every, None)
+            offline = [
+                row.root for row in scanned if not indexer.update(row, retry=plan.retry, changed=changed)
+            ]
+            if plan.folder:
+                self._absorb_inner_folders(chosen[0])
+            loaded = None
+            if rows is not None:
+                loaded = Keywords(self._context).load_rows(rows, chosen[0].id if plan.folder else None)
+            indexer.catch_up_words()
+            indexer.train()
+        with self._catalogue.reading() as db:
+            total = images.count(db)
+        problems, tally = Folders(self._context).problems().items, indexer.tally
+        return IndexReport(total, tally.read, tally.described, tally.gone, offline, problems, damage, loaded)
+
+    def _adopt_profile(self, plan: Plan, tell: Report) -> None:
+        """Stored only once its networks are at hand, so that a failed download changes nothing."""
+        current = self._context.profile_name()
+        with self._catalogue.reading() as db:
+            has_images = images.count(db) > 0
+            away = [
+                row.root
+                for row in folders.every(db)
+                if not row.online or not Path(from_text(row.root)).is_dir()
+            ]
+        switching = plan.profile not in (None, current)
+        if switching and has_images and away:
+            raise ConflictError(f"Another profile reads every picture again, but {away[0]} is offline.")
+        needed = profile_named(plan.profile).networks if plan.profile and switching else []
+        for network in [*needed, *([WORDS.descriptor] if plan.words else [])]:
+            tell(Progress("Fetching the model"))
+            models.prepare(network, self._context.runtime)
+        with self._catalogue.writing() as db:
+            set_fact(db, "profile", plan.profile or current)
+            if plan.words:
+                set_fact(db, "words", "yes")
+
+    def _absorb_inner_folders(self, outer: Row[Any]) -> None:
+        with self._catalogue.writing() as db:
+            for inner in folders.every(db):
+                if Path(outer.root) in Path(inner.root).parents and folders.is_covered(
+                    db, inner.id, outer.id
+                ):
+                    folders.remove(db, inner.id)
+
+    def remove_folder(self, folder: Path) -> None:
+        with self._locked():
+            with self._catalogue.writing() as db:
+                known = {row.root: row.id for row in folders.every(db)}
+                if (root := to_text(str(folder.resolve()))) not in known:
+                    raise NotFoundError(
+                        f"{root} is not one of the library's folders: {', '.join(known) or 'it has none'}."
+                    )
+                folders.remove(db, known[root])
+            with self._catalogue.reading() as db:
+                store, _ = open_for_writing(self._context.derived, self._context.profile(), db, verify=False)
+            store.publish()
+
+
+def _covering(db: Connection, folder: Path) -> Row[Any] | None:
+    """The known folder that is this one, or else one that holds it."""
+    holders = [row for row in folders.every(db) if folder.is_relative_to(from_text(row.root))]
+    return max(holders, key=lambda row: len(row.root), default=None)
+
+
+def _chosen_folders(db: Connection, plan: Plan) -> list[Row[Any]]:
+    chosen = None
+    if plan.folder:
+        known = _covering(db, plan.folder.resolve())
+        chosen = known.id if known else folders.add(db, to_text(str(plan.folder.resolve())))
+    for row in folders.every(db):
+        if plan.folder_keywords and chosen in (None, row.id) and not row.names_are_keywords:
+            folders.use_names_as_keywords(db, row.id)
+    return [row for row in folders.every(db) if chosen in (None, row.id)]

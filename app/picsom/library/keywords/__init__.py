@@ -1,0 +1,1 @@
+"""Give images keywords, and keep the keywords in order."""

@@ -1,0 +1,1 @@
+"""Find images by examples, words and marks."""
