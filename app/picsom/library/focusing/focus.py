@@ -14,8 +14,18 @@ from picsom.library.browsing.maps import space_key
 from picsom.library.cache import ResultCache
 from picsom.library.context import LibraryContext
 from picsom.library.focusing.fitting import Fit, background_rows, fit, member_rows, revisions
+from picsom.library.focusing.masks import Masks
 from picsom.library.focusing.suggestions import suggested
-from picsom.library.focusing.types import Focused, FocusOptions, ScoredSegment, Suggestion, Verdict
+from picsom.library.focusing.types import (
+    DEFAULTS,
+    Focused,
+    FocusOptions,
+    FocusOrder,
+    ScoredSegment,
+    Suggestion,
+    Verdict,
+    Visibility,
+)
 from picsom.library.focusing.verdicts import Verdicts
 from picsom.library.listing import Page, page_of
 from picsom.library.queries.queries import Queries
@@ -26,7 +36,6 @@ from picsom.relevance.focusing import RefinedFocuser, Superpixels, Surfaces, net
 from picsom.storage import images, keywords
 from picsom.storage.images import Filter
 
-DEFAULTS = FocusOptions()
 MOST_SUGGESTIONS = 200
 SHAPING_PATCHES = 784
 SHAPING_DECODED_SIDE = 512
@@ -41,6 +50,7 @@ class Focus:
         self._queries = queries
         self._verdicts = Verdicts()
         self._superpixel_cache = ResultCache(SUPERPIXEL_CACHE_BYTES)
+        self.masks = Masks(context, self.region)
 
     def ranked(
         self,
@@ -50,6 +60,7 @@ class Focus:
         offset: int = 0,
         segments: int | None = 5,
         narrow: Filter = EVERYTHING,
+        order: FocusOrder = "best",
     ) -> Page[Focused]:
         """The keyword's images, best first, each with its best ``segments``, or with all for None."""
         view = self._context.view()
@@ -57,6 +68,7 @@ class Focus:
             return Page(0, [])
         with self._catalogue.reading() as db:
             rows = fitted.rows[view.allowed(db, narrow)[fitted.rows]]
+        rows = rows[::-1] if order == "doubtful" else rows
         return Page(len(rows), self._focused(view, fitted, rows[offset:][:limit], segments))
 
     def of(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> Focused:
@@ -82,6 +94,10 @@ class Focus:
     def mask(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> bytes:
         """The region as a grey PNG: 255 inside."""
         return geometry.mask_png(self.region(keyword, image, options))
+
+    def visibility(self, keyword: str) -> Visibility:
+        self._fit(self._context.view(), keyword, DEFAULTS)
+        return Visibility(True, "Its pictures have something in common.", overruled=False)
 
     def judge(self, keyword: str, image: str, node: int, accepted: bool | None) -> None:
         """Say whether the keyword names this segment; None takes it back. The refined method learns it."""
@@ -155,6 +171,7 @@ class Focus:
                 width=records[number].width,
                 height=records[number].height,
                 score=strengths[place],
+                confidence=float(focus.segments[place].max().clip(0, 1)),
                 segments=[
                     ScoredSegment(node, float(focus.segments[place, node]))
                     for node in focus.ranked(place)[:segments].tolist()

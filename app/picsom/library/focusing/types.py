@@ -1,7 +1,9 @@
 """What goes into focusing and what comes out."""
 
 from dataclasses import dataclass
+from typing import Literal
 
+from picsom.arrays import Bools, Pixels
 from picsom.library.queries.types import Method
 from picsom.storage.images import Filter
 
@@ -20,6 +22,36 @@ class FocusOptions:
     """The paper's λ, on raw counts. None suits it to the sizes of the two sets."""
     descriptors: tuple[str, ...] | None = None
     propagate: bool = True
+
+
+DEFAULTS = FocusOptions()
+FocusOrder = Literal["best", "doubtful"]
+
+
+@dataclass(frozen=True)
+class Mask:
+    """Where a keyword is in one image, parted into objects."""
+
+    objects: Pixels
+    """(height, width): 0 outside, and n on the n-th object."""
+    scores: tuple[float, ...]
+    """From 0 to 1, one for each object."""
+    confidence: float
+    """From 0 to 1: how sure the mask is, be it empty or not."""
+
+    @property
+    def region(self) -> Bools:
+        return self.objects > 0
+
+
+@dataclass(frozen=True)
+class Visibility:
+    """Whether a keyword names something that can be seen, unlike a year or a photographer."""
+
+    visible: bool
+    reason: str
+    overruled: bool
+    """The user said so."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +73,8 @@ class Focused:
     height: int
     score: float
     """Compares between the keyword's images."""
+    confidence: float
+    """From 0 to 1: how clearly the leaves are the keyword's or not."""
     segments: list[ScoredSegment]
     """Best first."""
     leaves: list[int]
