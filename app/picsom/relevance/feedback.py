@@ -82,6 +82,12 @@ class Remaining:
 
 
 @dataclass(frozen=True)
+class Guess:
+    words: str
+    probability: float
+
+
+@dataclass(frozen=True)
 class Ranking:
     """The best allowed images, best first: ``count`` of them unless fewer are left."""
 

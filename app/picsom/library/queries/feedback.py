@@ -63,8 +63,8 @@ class FeedbackBuilder:
 
     def feedback(
         self, view: View, marks: Sequence[MarkEntry], options: QueryOptions
-    ) -> tuple[Feedback, Ints]:
-        """Also returns the rows that the query's keyword has settled."""
+    ) -> tuple[Feedback, Ints, Ints]:
+        """Also returns the unmarked rows that have the query's keyword, and those rejected for it."""
         rows = view.rows_of(mark.image or 0 for mark in marks).tolist()
         whole = [
             (row, mark)
@@ -86,9 +86,9 @@ class FeedbackBuilder:
             relevant=np.concatenate([relevant, sample(view.ready_index, members, KEYWORD_SAMPLE)]),
             nonrelevant=np.concatenate([nonrelevant, sample(view.ready_index, rejected, KEYWORD_SAMPLE)]),
             regions=regions,
-            words=self._words(view, options.words) if options.words else None,
+            words=self._words(view, ", ".join(options.phrases)) if options.phrases else None,
         )
-        return feedback, np.concatenate([members, rejected])
+        return feedback, members, rejected
 
     def _keyword_rows(self, view: View, name: str | None) -> tuple[Ints, Ints]:
         if name is None:

@@ -4,21 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+import numpy as np
+
 from picsom.errors import InputError, LimitError
 from picsom.library.context import LibraryContext
 from picsom.library.queries.duplicates import group_duplicates
 from picsom.library.queries.feedback import FeedbackBuilder
 from picsom.library.queries.marks import MarkEntry
-from picsom.library.queries.types import QueryOptions, Result, Round
+from picsom.library.queries.types import QueryOptions, Result, Round, RoundKind, SamplingFrame
 from picsom.library.view import View
 from picsom.limits import MAX_MARKS, MAX_PAGE_SIZE
 from picsom.relevance.feedback import WORDS, Objects, Request
 from picsom.relevance.index import Index
 from picsom.relevance.rounds import METHODS
+from picsom.relevance.rounds.elusion import SAMPLE_SIZE, simple_random_sample
 from picsom.storage import images
 
 LOOK_AHEAD = 8
 """Pages of results in which near-duplicates are looked for."""
+MAX_PHRASES = 16
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Question:
     options: QueryOptions
     marks: tuple[MarkEntry, ...]
     shown: tuple[int, ...] = ()
-    kind: Literal["best", "doubtful", "accepted"] = "best"
+    kind: RoundKind = "best"
     at_least: float = 0.0
 
 
@@ -41,6 +45,8 @@ def check(options: QueryOptions) -> None:
         raise InputError(f"Objects are {', '.join(get_args(Objects))}; not {options.objects!r}.")
     if options.candidates is not None and options.candidates < 1:
         raise InputError("A round needs at least one candidate.")
+    if max(len(options.phrases), len(options.unwanted)) > MAX_PHRASES:
+        raise LimitError(f"A query has at most {MAX_PHRASES} phrases, and as many unwanted ones.")
 
 
 def _with_descriptors(index: Index, descriptors: Sequence[str] | None) -> Index:
@@ -62,7 +68,7 @@ def answer(
     """The round, and the numbers of all the images in it."""
     options = question.options
     index = _with_descriptors(view.ready_index, options.descriptors)
-    feedback, settled = builder.feedback(view, question.marks, options)
+    feedback, tagged, rejected = builder.feedback(view, question.marks, options)
     spaces = index.spaces_of(options.objects)
     if not spaces:
         raise InputError(f"The chosen descriptors do not describe {options.objects}.")
@@ -72,17 +78,21 @@ def answer(
         )
     with context.catalogue.reading() as db:
         allowed = view.allowed(db, options.filter).copy()
-    allowed[settled] = False
+    allowed[tagged] = allowed[rejected] = False
     allowed[view.described([*question.shown, *(mark.image for mark in question.marks if mark.image)])] = False
 
-    grouped = options.group_duplicates and question.kind != "accepted"
+    grouped = options.group_duplicates and question.kind in ("best", "doubtful")
     count = MAX_MARKS if question.kind == "accepted" else options.page_size * (LOOK_AHEAD if grouped else 1)
+    frame = None
+    if question.kind == "check":
+        frame = SamplingFrame(int(np.count_nonzero(allowed)), len(tagged))
+        allowed, count = simple_random_sample(allowed, f"{question.query} {question.number}"), SAMPLE_SIZE
     order: Literal["best", "doubtful"] = "doubtful" if question.kind == "doubtful" else "best"
     request = Request(
         allowed, count, options.objects, options.candidates, options.every_level, order, question.at_least
     )
     ranking = METHODS[options.method](index, feedback, request)
-    if ranking.probabilities is None and question.kind != "best" and len(ranking.rows):
+    if ranking.probabilities is None and question.kind in ("doubtful", "accepted") and len(ranking.rows):
         raise InputError("This needs probabilities: use the refined method, with something marked relevant.")
 
     places = range(len(ranking.rows))
@@ -108,4 +118,7 @@ def answer(
         for place, others in groups.items()
     ]
     weights = {str(key): float(weight) for key, weight in ranking.weights.items()}
-    return Round(question.query, question.number, question.kind, results, weights, ranking.remaining), shown
+    remaining = None if frame else ranking.remaining
+    return Round(
+        question.query, question.number, question.kind, results, weights, remaining, (), frame
+    ), shown

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from picsom.relevance.feedback import Box, Objects, Remaining
+from picsom.relevance.feedback import Box, Guess, Objects, Remaining
 from picsom.storage.images import Filter
 
 Method = Literal["refined", "picsom"]
+RoundKind = Literal["best", "doubtful", "accepted", "check"]
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class QueryOptions:
     objects: Objects = "both"
     page_size: int = 20
     filter: Filter = field(default_factory=Filter)
-    words: str | None = None
+    words: str | tuple[str, ...] | None = None
+    """A phrase, or several. Images that fit them all come first."""
     keyword: str | None = None
     """Learn from the images that have this keyword, and look among those that lack it."""
     group_duplicates: bool = False
@@ -46,6 +48,12 @@ class QueryOptions:
     """How many images to score in a round, instead of the method's own choice."""
     every_level: bool = False
     """The ``picsom`` method: score on every level of each map, as the paper does."""
+    unwanted: tuple[str, ...] = ()
+    """Phrases for what is not wanted. Images that fit one move down."""
+
+    @property
+    def phrases(self) -> tuple[str, ...]:
+        return (self.words,) if isinstance(self.words, str) and self.words else tuple(self.words or ())
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,18 @@ class Result:
     height: int
     duplicates: tuple[str, ...] = ()
     """Near-duplicates that it stands for."""
+    exploring: bool = False
+    """Shown to probe a part of the map that the query has not seen, rather than for its score."""
+
+
+@dataclass(frozen=True)
+class SamplingFrame:
+    """What a check for misses drew from."""
+
+    population: int
+    """The images that had not been shown."""
+    tagged: int
+    """Those that had the query's keyword already, and so count as found."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +86,16 @@ class Round:
     query: str
     number: int
     """From 1."""
-    kind: Literal["best", "doubtful", "accepted"]
+    kind: RoundKind
     results: list[Result]
     weights: dict[str, float]
     """Each space's share in the ranking."""
     remaining: Remaining | None
     """How many matches there probably are in this round and beyond it."""
+    guesses: tuple[Guess, ...] = ()
+    """Words that would explain the marks, best first."""
+    frame: SamplingFrame | None = None
+    """Of a check for misses."""
 
 
 @dataclass(frozen=True)

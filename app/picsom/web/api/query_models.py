@@ -18,7 +18,12 @@ class Options(Body):
     objects: Objects = QueryOptions.objects
     page_size: int = Field(default=QueryOptions.page_size, ge=1, le=MAX_PAGE_SIZE)
     filter: Narrowing = Narrowing()
-    words: Text | None = None
+    words: Text | tuple[Text, ...] | None = Field(
+        default=None, description="A phrase, or several. Images that fit them all come first."
+    )
+    unwanted: tuple[Text, ...] = Field(
+        default=(), description="Images that fit one of these phrases move down."
+    )
     keyword: Text | None = Field(
         default=None, description="Learn from its images, and look among those that lack it."
     )
@@ -74,6 +79,7 @@ class RoundRequest(Marks):
     doubtful: bool = Field(
         default=False, description="Ask about the most doubtful images instead of the best."
     )
+    check: bool = Field(default=False, description="Check for misses: a random sample of the unseen images.")
     reject_rest: bool = Field(
         default=False, description="Count this round's unmarked results as not relevant."
     )
@@ -83,7 +89,7 @@ class Acceptance(Body):
     at_least: Probability = 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Answer(Round):
     id: str
 
