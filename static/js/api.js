@@ -11,6 +11,9 @@ export const uploadUrl = (upload) => url(`uploads/${upload}`);
 export const segmentUrl = (image, node) => url(`images/${image}/segments/${node}/mask`);
 export const cutoutUrl = (image, node) => url(`images/${image}/segments/${node}/cutout`);
 
+/** The server keeps it with each change, so that Undo takes back this tab's latest and nobody else's. */
+const author = (sessionStorage.author ??= crypto.getRandomValues(new Uint32Array(3)).join(""));
+
 const SLOW_MS = 400;
 let slowCalls = 0;
 
@@ -23,53 +26,48 @@ function showingWait(call) {
 }
 
 async function call(address, options) {
-  const response = await fetch(address, options).catch(() => {
+  const unanswered = () => {
     throw new Refusal("PicSOM does not answer. Is it still running?");
-  });
+  };
+  const response = await fetch(address, options).catch(unanswered);
   if (response.status === 401) location.reload();
   if (!response.ok) {
     const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
     throw new Refusal(detail);
   }
-  return response.status === 204 ? null : response.json();
+  return response.status === 204 ? null : response.json().catch(unanswered);
 }
 
 export const getQuietly = (path, parameters) => call(url(path, parameters));
 export const get = (path, parameters) => showingWait(getQuietly(path, parameters));
 
-const MOST_JOINED = 2000;
-let lastWrite = Promise.resolve();
-let waiting = null;
+let lastTurn = Promise.resolve();
 let unsent = 0;
+
+function inTurn(request) {
+  const answer = lastTurn.then(() => showingWait(request()));
+  lastTurn = answer.catch(() => {});
+  return answer;
+}
 
 /** Writes go out one at a time, so that the server sees them in the order they were made. */
 export function send(method, path, body) {
+  const isJson = body !== undefined && !(body instanceof FormData);
+  const headers = { "PicSOM-Author": author, ...(isJson && { "Content-Type": "application/json" }) };
   unsent += 1;
-  const write = lastWrite.then(() => {
-    if (waiting?.write === write) waiting = null;
-    const options = body instanceof FormData || body === undefined
-      ? { method, body }
-      : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-    return showingWait(call(url(path), options));
-  }).finally(() => (unsent -= 1));
-  lastWrite = write.catch(() => {});
-  waiting = { path, body, write };
-  return write;
-}
-
-/** Post a list under a name. It joins the latest write, if that is of the same kind and has not left yet. */
-export function postList(path, name, items) {
-  if (waiting?.path !== path || waiting.body[name].length + items.length > MOST_JOINED) return post(path, { [name]: items });
-  waiting.body[name].push(...items);
-  return waiting.write;
+  return inTurn(() => call(url(path), { method, headers, body: isJson ? JSON.stringify(body) : body }).finally(() => (unsent -= 1)));
 }
 
 export const post = (path, body) => send("POST", path, body);
+export const postList = (path, name, items) => post(path, { [name]: items });
+
+/** A read that takes its turn among the writes, so that its answer is never older than an earlier one of theirs. */
+export const getInTurn = (path, parameters) => inTurn(() => getQuietly(path, parameters));
 
 /** Resolves when every write is in, those that follow from others included. */
 export async function written() {
   while (unsent) {
-    await lastWrite;
+    await lastTurn;
     await new Promise((resolve) => setTimeout(resolve));
   }
 }

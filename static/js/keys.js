@@ -9,7 +9,7 @@ const scope = () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? doc
 const keyOf = (control) => control.getAttribute("aria-keyshortcuts");
 const controls = (within) => [...within.querySelectorAll("[aria-keyshortcuts]")].filter((c) => c.checkVisibility());
 /** Letters choose from a long list. In a short one, they are of more use as the page's keys. */
-const isTyping = (node) => node.matches("select:has(:nth-child(9)), input:not([type=checkbox], [type=radio], [type=range])");
+const isTyping = (node) => node.matches("select:has(:nth-child(9)), textarea, input:not([type=checkbox], [type=radio], [type=range])");
 
 /** The key as the controls name it, or null when it is part of a browser's shortcut. */
 export function pressed(event) {
@@ -21,7 +21,8 @@ export function pressed(event) {
 
 function pressControl(event) {
   if (event.defaultPrevented || isTyping(event.target)) return;
-  const control = controls(scope()).find((candidate) => keyOf(candidate) === pressed(event));
+  const within = pressed(event) === "Z" && scope() === $("viewer") ? document.body : scope();
+  const control = controls(within).find((candidate) => keyOf(candidate) === pressed(event));
   if (!control) return;
   event.preventDefault();
   if (event.repeat && !control.matches(".square")) return;

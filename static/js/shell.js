@@ -2,11 +2,13 @@
 
 import { link, parameter } from "./address.js";
 import { Refusal, upload } from "./api.js";
+import { undoLatest } from "./changes.js";
+import { complete } from "./completing.js";
 import { $, element, mostExamples } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { startQuery, useUploads } from "./starting.js";
 import { currentStatus, followStatus } from "./status.js";
-import { existingKeyword, keywordNames } from "./tagging.js";
+import { existingKeyword, keywordChoices, keywordNames } from "./tagging.js";
 import { toast } from "./toast.js";
 import { openImage, openUpload } from "./viewer/viewer.js";
 
@@ -61,6 +63,9 @@ addEventListener("unhandledrejection", (event) => {
   toast(element("span", { class: "error" }, event.reason.message));
 });
 addEventListener("focusin", ({ target }) => target.list === $("keyword-names") && keywordNames());
+complete("[data-keyword]", keywordChoices);
+addEventListener("visibilitychange", followStatus);
+$("undo-latest")?.addEventListener("click", undoLatest);
 $("start").addEventListener("submit", search);
 $("start").addEventListener("keydown", (event) => event.key === "Escape" && ($("grid")?.checkVisibility() ? $("grid") : $("main")).focus());
 $("theme").addEventListener("click", switchTheme);

@@ -5,14 +5,14 @@ import { $ } from "./dom.js";
 import { duration, number, plural } from "./wording.js";
 
 const BUSY_MS = 1000;
-const IDLE_MS = 8000;
+const IDLE_MS = 2000;
 const listeners = [];
 let latest;
 let timer;
 
-/** Call a function with the library's status now, and whenever it changes. */
-export function onStatus(listener) {
-  listeners.push(listener);
+/** Call a function with the library's status now, and whenever it changes or, with `always`, is read. */
+export function onStatus(listener, { always = false } = {}) {
+  listeners.push({ listener, always });
   if (latest) listener(latest);
 }
 
@@ -43,11 +43,13 @@ function show(status) {
 }
 
 export async function followStatus() {
-  // While the server restarts there is no answer, and the last one stands.
-  const status = await getQuietly("status").catch(() => latest);
+  const status = await getQuietly("status").catch(() => null);
   clearTimeout(timer);
-  timer = setTimeout(followStatus, status?.progress || !status?.ready ? BUSY_MS : IDLE_MS);
-  if (JSON.stringify(status) === JSON.stringify(latest)) return;
+  if (!document.hidden) timer = setTimeout(followStatus, status?.progress || !status?.ready ? BUSY_MS : IDLE_MS);
+  $("unreachable").hidden = Boolean(status);
+  if (!status) return;
+  const differs = JSON.stringify(status) !== JSON.stringify(latest);
   latest = status;
-  [show, ...listeners].forEach((listener) => listener(status));
+  if (differs) show(status);
+  for (const { listener, always } of listeners) if (always || differs) listener(status);
 }

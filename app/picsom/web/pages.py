@@ -26,7 +26,9 @@ PAGES = {
 
 router = APIRouter(include_in_schema=False)
 templates = Jinja2Templates(resource("templates"))
-templates.env.globals.update(few_images=FEW_IMAGES, most_examples=MAX_EXAMPLES, assets=versioned_address)
+templates.env.globals.update(
+    few_images=FEW_IMAGES, most_examples=MAX_EXAMPLES, assets=versioned_address, all_pages=PAGES.values()
+)
 
 
 def _page(name: str) -> Callable[[Request, OpenLibrary], Awaitable[Response]]:

@@ -2,17 +2,20 @@
 
 import { thumbnailUrl } from "../api.js";
 import { clamp, element, place } from "../dom.js";
-import { aspectOf, fit, justify } from "./layout.js";
+import { aspectOf, fit, justifyUnder } from "./layout.js";
 import { BLOCK, Listing } from "./listing.js";
 
 /** Browsers cannot scroll an element much taller than this, so unseen blocks are squeezed to fit. */
 const TALLEST = 12e6;
 const SMALLEST_ROW = 110;
+const SEEN_SHARE = 0.5;
 let grids = 0;
 
 /**
  * Items are {image, width, height}. The options are:
  *   markOf(item)    true, false, or nothing for an unmarked picture
+ *   isPending(item) whether its mark is still on its way to the server
+ *   headingOf(item) the heading of the run of pictures that it belongs to
  *   layers(item)    elements to lay over the thumbnail
  *   source(item)    the picture's address, if it is not the thumbnail
  *   aspect          one shape for all tiles, instead of the pictures' own
@@ -23,6 +26,10 @@ export class Grid {
   current = 0;
   /** The tiles on the page, by index: {node, item, box}. */
   tiles = new Map();
+  /** The images that have been on screen since `show`. */
+  seen = new Set();
+  #watcher = new IntersectionObserver((entries) => this.#notice(entries), { threshold: SEEN_SHARE });
+  #headings = element("div", { "aria-hidden": "true" });
   #options = {};
   #layouts = new Map();
   #heights = [];
@@ -32,6 +39,8 @@ export class Grid {
   constructor(node) {
     this.node = node;
     this.sheet = node.appendChild(element("div", { class: "sheet-of-tiles" }));
+    this.sheet.append(this.#headings);
+    this.#awaited = this.listing;
     node.addEventListener("scroll", () => this.#draw(), { passive: true });
     new ResizeObserver(() => this.#arrange(this.firstVisible())).observe(node);
   }
@@ -43,10 +52,30 @@ export class Grid {
     if (this.#awaited !== listing) return false;
     [this.listing, this.#options] = [listing, options];
     this.current = clamp(from, 0, Math.max(0, listing.total - 1));
-    this.tiles.clear();
-    this.sheet.replaceChildren();
+    [...this.tiles.keys()].forEach((index) => this.#drop(index));
+    this.seen.clear();
     this.node.hidden = !listing.total;
     this.#arrange(this.current);
+    this.node.dispatchEvent(new Event("shown"));
+    return true;
+  }
+
+  /** Show a newer state of the same list. The place, the cursor and the tiles that have not changed stay. */
+  async update(listing, options = this.#options) {
+    // A list that is still on its way has no place to keep.
+    if (this.#awaited !== this.listing) return this.show(listing, options);
+    const old = this.listing;
+    await Promise.all([...new Set([...this.#blocksNearScreen(), Math.floor(this.current / BLOCK)])].map((block) => listing.fetch(block)));
+    if (this.#awaited !== old) return false;
+    const top = this.firstVisible();
+    const above = this.node.scrollTop - (this.tiles.get(top)?.box.y ?? 0);
+    [this.listing, this.#awaited, this.#options] = [listing, listing, options];
+    this.current = clamp(this.current, 0, Math.max(0, listing.total - 1));
+    for (const [index, { item }] of this.tiles) {
+      if (JSON.stringify(item) !== JSON.stringify(listing.block(Math.floor(index / BLOCK))?.[index % BLOCK])) this.#drop(index);
+    }
+    this.node.hidden = !listing.total;
+    this.#arrange(Math.min(top, listing.total - 1), above);
     return true;
   }
 
@@ -77,6 +106,7 @@ export class Grid {
       if (mark == null) delete node.dataset.mark;
       else node.dataset.mark = mark ? "yes" : "no";
       node.ariaSelected = String(mark === true);
+      node.ariaBusy = this.#options.isPending?.(item) ? "true" : null;
       node.ariaDescription = mark === false ? "Marked no" : null;
       node.classList.toggle("current", index === this.current);
     }
@@ -100,7 +130,14 @@ export class Grid {
     this.#draw();
   }
 
-  #arrange(topIndex) {
+  #notice(entries) {
+    for (const { target, intersectionRatio } of entries) {
+      if (intersectionRatio >= SEEN_SHARE && target.isConnected) this.seen.add(target.dataset.image);
+    }
+    this.node.dispatchEvent(new Event("seen"));
+  }
+
+  #arrange(topIndex, above = 0) {
     const width = this.sheet.clientWidth;
     if (!width) return;
     const blocks = Math.ceil(this.listing.total / BLOCK);
@@ -109,7 +146,7 @@ export class Grid {
     this.#layouts.clear();
     this.node.scrollTop = 0;
     const top = this.#boxOf(topIndex)?.y ?? 0;
-    this.node.scrollTop = top;
+    this.node.scrollTop = topIndex || above ? top + above : 0;
     this.#draw();
   }
 
@@ -129,12 +166,14 @@ export class Grid {
 
   /** A block's layout, once its items have arrived. Its true height then replaces the guess. */
   #layout(block) {
-    const aspects = this.listing.block(block)?.map((item) => this.#options.aspect ?? aspectOf(item));
-    if (!aspects?.length) return undefined;
+    const items = this.listing.block(block);
+    if (!items?.length) return undefined;
     if (!this.#layouts.has(block)) {
-      const width = this.sheet.clientWidth;
-      const layout = this.#options.rowHeight
-        ? justify(aspects, width, this.#rowHeight())
+      const { aspect, rowHeight, headingOf = () => undefined } = this.#options;
+      const [width, before] = [this.sheet.clientWidth, this.listing.block(block - 1)?.at(-1)];
+      const aspects = items.map((item) => aspect ?? aspectOf(item));
+      const layout = rowHeight
+        ? justifyUnder(items.map(headingOf), before && headingOf(before), aspects, width, this.#rowHeight())
         : fit(aspects, width, this.node.clientHeight - 16, this.#rowHeight());
       this.#layouts.set(block, layout);
       this.#setHeight(block, layout.height);
@@ -170,8 +209,12 @@ export class Grid {
     }
     const { scrollTop, clientHeight } = this.node;
     const unwanted = new Set(this.tiles.keys());
+    this.#headings.replaceChildren();
     for (const block of this.#blocksNearScreen()) {
       const top = this.#topOf(block);
+      for (const { text, ...box } of this.#layout(block)?.headings ?? []) {
+        place(this.#headings.appendChild(element("h2", { class: "heading" }, text)), { ...box, y: top + box.y });
+      }
       this.#layout(block)?.boxes.forEach((box, offset) => {
         const y = top + box.y;
         if (y + box.height < scrollTop - clientHeight / 2 || y > scrollTop + 1.5 * clientHeight) return;
@@ -185,6 +228,7 @@ export class Grid {
 
   #mount(index, item, box) {
     const node = this.tiles.get(index)?.node ?? this.sheet.appendChild(this.#tile(index, item));
+    if (!this.tiles.has(index)) this.#watcher.observe(node);
     place(node, box);
     this.tiles.set(index, { node, item, box });
   }
@@ -193,6 +237,7 @@ export class Grid {
     const { node } = this.tiles.get(index);
     // Clearing the address calls off a download that fast scrolling has made pointless.
     node.querySelectorAll("img").forEach((picture) => picture.removeAttribute("src"));
+    this.#watcher.unobserve(node);
     node.remove();
     this.tiles.delete(index);
   }

@@ -2,7 +2,8 @@
 
 import { clamp } from "../dom.js";
 
-export const GAP = 4;
+const GAP = 4;
+const HEADING_HEIGHT = 40;
 /** How far a row of few pictures may grow past the wanted height to fill the width. */
 const STRETCH = 1.45;
 /** In pixels. Thumbnails look soft above it. */
@@ -42,9 +43,26 @@ function arrange(aspects, width, count, tallest) {
 }
 
 /** Rows of about the wanted height. Gives each picture's box, and the height of them all. */
-export function justify(aspects, width, rowHeight) {
+function justify(aspects, width, rowHeight) {
   const count = Math.max(1, Math.round((sum(aspects) * rowHeight) / width));
   return arrange(aspects, width, count, STRETCH * rowHeight);
+}
+
+/** The same, but each run of pictures with one heading starts a row, under that heading unless it is `continued`. */
+export function justifyUnder(headings, continued, aspects, width, rowHeight) {
+  const layout = { boxes: [], headings: [], height: 0 };
+  for (let start = 0, end = 0; start < aspects.length; start = end) {
+    const text = headings[start];
+    while (end < aspects.length && headings[end] === text) end += 1;
+    if (start || text !== continued) {
+      layout.headings.push({ text, x: 0, y: layout.height, width, height: HEADING_HEIGHT });
+      layout.height += HEADING_HEIGHT;
+    }
+    const run = justify(aspects.slice(start, end), width, rowHeight);
+    layout.boxes.push(...run.boxes.map((box) => ({ ...box, y: box.y + layout.height })));
+    layout.height += run.height;
+  }
+  return layout;
 }
 
 /** The largest even block that fits in the given room, or rows of the smallest height if none does. */

@@ -1,7 +1,10 @@
 // Marking a grid's pictures by click, shift-click, drag and keys.
 
+import { parameter } from "../address.js";
+import { undoQuietly } from "../changes.js";
 import { element, place } from "../dom.js";
 import { pressed } from "../keys.js";
+import { BLOCK } from "./listing.js";
 
 const DRAG_PIXELS = 8;
 
@@ -57,19 +60,26 @@ function sweep(grid, down, onSwept) {
 /**
  * The marker has markOf(item), mark(items, true | false | null) and open(index).
  * A plain click says yes (or opens, if it has clickOpens), and a right click says no; either takes its own mark back.
+ * Where marks are stored, mark() resolves to the server's answer.
  */
 export function enableMarking(grid, marker) {
   let dragged = false;
   const toggle = (items, mark) => marker.mark(items, items.every((item) => marker.markOf(item) === mark) ? null : mark);
   const indexAt = (event) => Number(event.target.closest(".tile")?.dataset.index);
 
+  /** Takes the latest click back, should it turn out to be half of a double click. */
+  let unclick = null;
+
   async function click(event, mark) {
     const index = indexAt(event);
     if (dragged || Number.isNaN(index)) return;
     const from = event.shiftKey ? grid.current : index;
-    grid.current = index;
-    if (event.target.matches(".open") || (marker.clickOpens && mark && !event.shiftKey)) marker.open(index);
-    else toggle(await grid.listing.between(from, index), mark);
+    if (mark && event.detail === 2 && index === grid.current && unclick) return Promise.all([unclick(), marker.open(index)]);
+    [grid.current, unclick] = [index, null];
+    if (event.target.matches(".open") || (marker.clickOpens && mark && !event.shiftKey)) return marker.open(index);
+    const items = await grid.listing.between(from, index);
+    const answer = toggle(items, mark);
+    unclick = async () => (answer instanceof Promise ? undoQuietly(await answer) : toggle(items, mark));
   }
 
   async function press(event) {
@@ -87,10 +97,17 @@ export function enableMarking(grid, marker) {
     } else if (event.shiftKey) marker.mark(await grid.listing.between(from, grid.current), true);
   }
 
+  /** After a reload the viewer shows the picture in the address, and now gets the page's question about it. */
+  function rejoinViewer() {
+    const block = Math.floor(grid.current / BLOCK);
+    const offset = grid.listing.block(block).findIndex(({ image }) => image === parameter("image"));
+    if (offset >= 0) marker.open(block * BLOCK + offset);
+  }
+
+  grid.node.addEventListener("shown", rejoinViewer, { once: true });
   grid.node.addEventListener("keydown", press);
   grid.node.addEventListener("keyup", (event) => event.key === "Tab" && grid.node.classList.add("keyboard"));
   grid.node.addEventListener("click", (event) => click(event, true));
-  grid.node.addEventListener("dblclick", (event) => indexAt(event) >= 0 && marker.open(indexAt(event)));
   grid.node.addEventListener("contextmenu", (event) => {
     event.preventDefault();
     click(event, false);

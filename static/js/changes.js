@@ -1,0 +1,100 @@
+// Pages show what is stored. The server keeps the history, and a page draws anew whenever the library has changed.
+
+import { link } from "./address.js";
+import { post, send, written } from "./api.js";
+import { element } from "./dom.js";
+import { followStatus, onStatus } from "./status.js";
+import { toast } from "./toast.js";
+
+/** On a query's page, only that query's changes are undone. */
+const { query } = document.body.dataset;
+const redraws = [];
+let drawing = Promise.resolve();
+/** The cause of the redraw that is waiting for its turn. */
+let due = null;
+let revision;
+let askingFor = null;
+
+/** `redraw(cause)` fetches and draws what is stored. The cause is "own", "undo" or "elsewhere". */
+export function onChange(redraw) {
+  redraws.push(redraw);
+}
+
+/** One at a time. Those that are asked for meanwhile become one. */
+function queueRedraw(cause) {
+  const isQueued = Boolean(due);
+  if (!isQueued || due === "elsewhere" || cause === "undo") due = cause;
+  if (isQueued) return drawing;
+  return (drawing = drawing.catch(() => {}).then(written).then(async () => {
+    const reason = due;
+    due = null;
+    await Promise.all(redraws.map((redraw) => redraw(reason))).catch((error) => {
+      revision = null;  // so that the next status tries again
+      throw error;
+    });
+  }));
+}
+
+/** Draw anew now. The revision is read first, so that this change is not then taken for somebody else's. */
+export async function redraw(cause) {
+  askingFor = cause;
+  await followStatus().finally(() => (askingFor = null));
+  await queueRedraw(cause);
+}
+
+async function undo(change) {
+  const answer = await post(link("history/undo", { change, query }));
+  await redraw("undo");
+  return answer.change.summary;
+}
+
+const sayUndone = (summary) => toast(element("span", {}, `Undone: ${summary}`));
+
+export const undoLatest = () => undo().then(sayUndone);
+export const undoQuietly = (answer) => answer?.change && undo(answer.change.id);
+
+/** Say what a write did, with a button that undoes just that. */
+export function announce({ change }, ...extra) {
+  if (!change) return toast("That changed nothing.");
+  toast(element("span", {}, change.summary), ...extra, element("button", { click: () => undo(change.id).then(sayUndone) }, "Undo"));
+}
+
+/** Write, say what was done, and draw anew. Resolves to the answer. */
+export async function change(method, path, body, ...extra) {
+  const answer = await send(method, path, body);
+  announce(answer, ...extra);
+  await redraw("own");
+  return answer;
+}
+
+/** Values that are on their way to the server, to show meanwhile. */
+export class Pending {
+  #writes = new Map();
+
+  constructor(draw) {
+    this.draw = draw;
+  }
+
+  has = (key) => this.#writes.has(key);
+  get = (key) => this.#writes.get(key)?.value;
+
+  async during(keys, value, storing) {
+    const write = { value };
+    for (const key of keys) this.#writes.set(key, write);
+    this.draw();
+    try {
+      return await storing;
+    } finally {
+      for (const key of keys) if (this.#writes.get(key) === write) this.#writes.delete(key);
+      this.draw();
+    }
+  }
+}
+
+onStatus((status) => {
+  const moved = revision !== undefined && status.revision !== revision;
+  revision = status.revision;
+  if (moved && !askingFor) queueRedraw("elsewhere");
+}, { always: true });
+
+addEventListener("pageshow", ({ persisted }) => persisted && redraw("elsewhere"));
