@@ -6,37 +6,52 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, update
+from sqlalchemy import Connection, Select, Table, bindparam, delete, func, insert, select, update
 
 from picsom.errors import ConflictError, InputError, StorageError
 from picsom.storage.catalogue import CHUNK, Catalogue
-from picsom.storage.tables import contents, facts, files, folders, images, keywords, metadata
+from picsom.storage.tables import facts, folders, images, metadata
 
 
-def _copy_tables(source: Connection, target: Connection, tables: Iterable[Table]) -> None:
-    for table in tables:
-        # A keyword may have been merged into a later one, so those links are made last.
-        columns = [column for column in table.c if column is not keywords.c.merged_into]
-        for rows in (
-            source.execute(select(*columns).execution_options(yield_per=CHUNK)).mappings().partitions()
-        ):
-            target.execute(insert(table), [dict(row) for row in rows])
-        if target.dialect.name == "postgresql" and (counter := table.autoincrement_column) is not None:
-            sequence = func.pg_get_serial_sequence(table.name, counter.name)
-            target.execute(select(func.setval(sequence, func.max(counter))))
+def _copy_table(source: Connection, target: Connection, table: Table) -> None:
+    # A row may point to a later one of its own table, so those links are made last.
+    links = {key.parent for key in table.foreign_keys if key.column.table is table and key.parent.nullable}
+    for rows in _batches(source, select(*(column for column in table.c if column not in links))):
+        target.execute(insert(table), rows)
+    keys = {column: f"key_{column.name}" for column in table.primary_key}
+    linking = update(table).where(*(column == bindparam(name) for column, name in keys.items()))
+    for link in links:
+        linked = select(link, *(column.label(name) for column, name in keys.items())).where(link.is_not(None))
+        for rows in _batches(source, linked):
+            target.execute(linking, rows)
+    if target.dialect.name == "postgresql" and (counter := table.autoincrement_column) is not None:
+        sequence = func.pg_get_serial_sequence(table.name, counter.name)
+        target.execute(select(func.setval(sequence, func.max(counter))))
 
 
-def _copy(source: Connection, target: Connection) -> None:
-    _copy_tables(source, target, metadata.sorted_tables)
-    for row in source.execute(select(keywords).where(keywords.c.merged_into.is_not(None))):
-        target.execute(update(keywords).where(keywords.c.id == row.id).values(merged_into=row.merged_into))
+def _batches(db: Connection, statement: Select[Any]) -> Iterator[list[dict[str, Any]]]:
+    for rows in db.execute(statement.execution_options(yield_per=CHUNK)).mappings().partitions():
+        yield [dict(row) for row in rows]
+
+
+def _copy(source: Connection, target: Connection, tables: Iterable[Table] = ()) -> None:
+    target.execute(delete(facts))
+    for table in tables or metadata.sorted_tables:
+        _copy_table(source, target, table)
+
+
+def _is_about_files(table: Table) -> bool:
+    """Whether it is the table of folders or images, or points to such tables and to no others."""
+    targets = {key.column.table for key in table.foreign_keys} - {table}
+    return table in (facts, folders, images) or (bool(targets) and all(map(_is_about_files, targets)))
 
 
 def copy_images(catalogue: Catalogue, empty: Catalogue) -> None:
     """Copy what is known of the files, and nothing that the user has said about them."""
     with catalogue.frozen() as source, empty.writing() as target:
-        _copy_tables(source, target, (facts, folders, images, contents, files))
+        _copy(source, target, list(filter(_is_about_files, metadata.sorted_tables)))
 
 
 def write(catalogue: Catalogue, file: Path) -> None:
@@ -59,7 +74,6 @@ def restore(catalogue: Catalogue, file: Path) -> None:
             raise InputError(f"{file} is not a backup of a library: it has no folders and no pictures.")
         if not _is_empty(target):
             raise ConflictError("This library is not empty. Restore into a new one, with --library.")
-        target.execute(delete(facts))
         _copy(source, target)
 
 

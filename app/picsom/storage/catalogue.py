@@ -50,6 +50,11 @@ def _configure_sqlite(connection: Any, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _take_turn(db: Connection) -> None:
+    is_sqlite = db.dialect.name == "sqlite"
+    db.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({WRITERS_LOCK})")
+
+
 class Catalogue:
     def __init__(self, where: Path | str) -> None:
         """``where`` is an SQLite file or a database URL."""
@@ -89,10 +94,7 @@ class Catalogue:
     def writing(self) -> Iterator[Connection]:
         """One transaction. Writers take turns in both databases, so a read inside it stays true."""
         with self._writer, self.reading() as db:
-            if db.dialect.name == "sqlite":
-                db.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITERS_LOCK})")
+            _take_turn(db)
             yield db
             db.commit()
 
@@ -128,6 +130,15 @@ class Catalogue:
 
         settings = config.Config()
         settings.set_main_option("script_location", str(resource("alembic")).replace("%", "%%"))
-        with self.writing() as db:
+        with self.reading() as db:
+            is_sqlite = db.dialect.name == "sqlite"
+            if is_sqlite:
+                # SQLite alters a table by dropping it, which would cascade to the rows that point to it.
+                db.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            _take_turn(db)
             settings.attributes["connection"] = db
             command.upgrade(settings, "head")
+            if is_sqlite and (broken := db.exec_driver_sql("PRAGMA foreign_key_check").first()):
+                raise StorageError(f"The catalogue's table {broken[0]} is damaged. Nothing was changed.")
+            db.commit()
+        self.engine.dispose()
