@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from picsom.descriptors import DESCRIPTORS
 from picsom.errors import InputError, StorageError
 from picsom.files.delivery import Member, export_file, replacing, stream_zip, write_folder
 from picsom.library.context import CATALOGUE, LibraryContext
-from picsom.library.exports.formats import Contents, ExportFormat, FolderFormat, Region, safe_name
+from picsom.library.exports import handover
+from picsom.library.exports.formats import FORMATS, ExportFormat
+from picsom.library.exports.job import ExportJob, ManyFiles, OneFile, safe_name
 from picsom.library.exports.selection import SelectedImages, Selection
 from picsom.library.queries.queries import Queries
 from picsom.relevance.feedback import WORDS
@@ -19,12 +21,6 @@ from picsom.storage import folders
 from picsom.storage.snapshot import NO_ROW
 
 EVERYTHING = Selection()
-_NEED_REGIONS = ("masks", "cutouts", "coco")
-_FILE_TYPES = {
-    "paths": ("txt", "text/plain"),
-    "csv": ("csv", "text/csv"),
-    "coco": ("json", "application/json"),
-}
 
 
 @dataclass(frozen=True)
@@ -45,32 +41,32 @@ class Download:
 
 
 class Exports:
-    def __init__(self, context: LibraryContext, queries: Queries, region: Region) -> None:
-        self._context, self._queries, self._region = context, queries, region
+    def __init__(self, context: LibraryContext, queries: Queries, focus: Any) -> None:
+        self._context, self._queries, self._focus = context, queries, getattr(focus, "__self__", focus)
 
     def download(self, kind: ExportFormat, selection: Selection = EVERYTHING) -> Download:
         """One file, made as it is read. Formats of many files come as a ZIP."""
-        contents = self._contents(kind, selection)
-        suffix, media_type = _FILE_TYPES.get(kind, ("zip", "application/zip"))
-        subject = "-".join(contents.pictures.subjects) or "picsom"
-        outcome = Exported(len(contents.pictures), contents.left_out)
-        return Download(f"{safe_name(subject)}-{kind}.{suffix}", media_type, _chunks(contents, kind), outcome)
+        form, job = _format(kind), self._job(selection)
+        subject = "-".join(job.images.subjects) or "picsom"
+        name = f"{safe_name(subject)}-{kind}.{form.suffix}"
+        return Download(name, form.media_type, _chunks(form, job), _outcome(job))
 
     def write(self, kind: ExportFormat, out: Path | str, selection: Selection = EVERYTHING) -> Exported:
         """Formats of many files fill a new folder, or a ZIP if that is the suffix of `out`."""
-        contents, out = self._contents(kind, selection), self._checked(out)
-        if kind in get_args(FolderFormat) and out.suffix.lower() != ".zip":
-            write_folder(getattr(contents, kind)(), out)
+        form, job, out = _format(kind), self._job(selection), self._checked(out)
+        if isinstance(form, ManyFiles) and out.suffix.lower() != ".zip":
+            write_folder(form.make(job), out)
         else:
+            chunks = _chunks(form, job)
             with export_file(out) as file:
-                file.writelines(_chunks(contents, kind))
-        return Exported(len(contents.pictures), contents.left_out)
+                file.writelines(chunks)
+        return _outcome(job)
 
     def write_sidecars(self, selection: Selection = EVERYTHING) -> Exported:
         """Add the keywords to XMP sidecars beside the originals. Nothing is taken out of a sidecar."""
-        contents = self._contents("xmp", selection)
-        for picture in contents.pictures:
-            if picture.keywords and (sidecar := contents.sidecar(picture)):
+        job = self._job(selection)
+        for image in job.images:
+            if image.keywords and (sidecar := handover.sidecar(job, image)):
                 path, packet = sidecar
                 if path.exists() and path.read_bytes() == packet:
                     continue
@@ -78,8 +74,8 @@ class Exports:
                     with replacing(path) as file:
                         file.write(packet)
                 except StorageError as error:
-                    contents.left_out.append(str(error))
-        return Exported(len(contents.pictures), contents.left_out)
+                    job.left_out.append(str(error))
+        return _outcome(job)
 
     def write_vectors(self, out: Path | str) -> Exported:
         """An .npz with each file's relative path in `paths`, and its whole-image vector in `vectors`.
@@ -98,17 +94,8 @@ class Exports:
             np.savez(file, paths=paths, vectors=vectors)
         return Exported(len(paths), [])
 
-    def _contents(self, kind: ExportFormat, selection: Selection) -> Contents:
-        if kind not in get_args(ExportFormat):
-            raise InputError(
-                f"There is no export format {kind!r}. Choose from {', '.join(get_args(ExportFormat))}."
-            )
-        contents = Contents(
-            self._context, SelectedImages(self._context, self._queries, selection), self._region
-        )
-        if kind in _NEED_REGIONS:
-            contents.check_regions()
-        return contents
+    def _job(self, selection: Selection) -> ExportJob:
+        return ExportJob(self._context, self._focus, SelectedImages(self._context, self._queries, selection))
 
     def _checked(self, out: Path | str) -> Path:
         out, library = Path(out).expanduser(), self._context.settings.library.resolve()
@@ -120,9 +107,20 @@ class Exports:
         return out
 
 
-def _chunks(contents: Contents, kind: ExportFormat) -> Iterator[bytes]:
-    made = getattr(contents, kind)()
-    return stream_zip(_with_note(made, contents.left_out)) if kind in get_args(FolderFormat) else made
+def _format(kind: ExportFormat) -> OneFile | ManyFiles:
+    if kind not in FORMATS:
+        raise InputError(f"There is no export format {kind!r}. Choose from {', '.join(FORMATS)}.")
+    return FORMATS[kind]
+
+
+def _outcome(job: ExportJob) -> Exported:
+    return Exported(len(job.images), job.left_out)
+
+
+def _chunks(form: OneFile | ManyFiles, job: ExportJob) -> Iterator[bytes]:
+    if isinstance(form, OneFile):
+        return form.make(job)
+    return stream_zip(_with_note(form.make(job), job.left_out))
 
 
 def _with_note(members: Iterator[Member], left_out: list[str]) -> Iterator[Member]:

@@ -12,6 +12,7 @@ from picsom.files.keywords import clean_keyword
 from picsom.files.scanning import from_text
 from picsom.library.context import LibraryContext
 from picsom.library.queries.queries import Queries
+from picsom.library.queries.types import Method
 from picsom.storage import folders, images, keywords
 from picsom.storage.catalogue import chunks
 from picsom.storage.images import Filter
@@ -28,6 +29,10 @@ class Selection:
     query: str | None = None
     """Was found in the query with this id."""
     filter: Filter = field(default_factory=Filter)
+    approved: bool = False
+    """Formats that show where a keyword is take only the outlines that a person has approved."""
+    method: Method = "refined"
+    """How those formats find the keyword."""
 
 
 class Chosen(NamedTuple):
@@ -47,6 +52,7 @@ class SelectedImages:
     """Settles the selection at once, and reads the details a part at a time."""
 
     def __init__(self, context: LibraryContext, queries: Queries, selection: Selection) -> None:
+        self.selection = selection
         self._catalogue, self._filter = context.catalogue, selection.filter
         found = None if selection.query is None else queries.get(selection.query).found
         with self._catalogue.reading() as db:
