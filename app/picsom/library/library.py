@@ -61,7 +61,7 @@ class Library:
         self.queries = Queries(self._context)
         self.focus = Focus(self._context, self.queries)
         self.maps = Maps(self._context, self.queries)
-        self.exports = Exports(self._context, self.queries, self.focus.region)
+        self.exports = Exports(self._context, self.queries, self.focus)
 
     @staticmethod
     def exists(directory: Path) -> bool:
