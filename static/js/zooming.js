@@ -5,6 +5,7 @@ import { clamp } from "./dom.js";
 export class Zoom {
   /** 1 shows the whole rectangle. */
   scale = 1;
+  least = 1;
   most = 16;
   aspect = 1;
   /** The point of the rectangle, in fractions, that lies at the element's centre. */
@@ -44,7 +45,7 @@ export class Zoom {
   }
 
   show(scale, centre = this.centre) {
-    this.scale = clamp(scale, 1, this.most);
+    this.scale = clamp(scale, this.least, this.most);
     this.centre = centre;
     this.pan(0, 0);
   }
@@ -52,7 +53,7 @@ export class Zoom {
   /** Zoom about a pointer, or else about the centre. */
   by(factor, pointer) {
     const fixed = pointer ? this.at(pointer) : this.centre;
-    const change = clamp(this.scale * factor, 1, this.most) / this.scale;
+    const change = clamp(this.scale * factor, this.least, this.most) / this.scale;
     this.show(this.scale * change, this.centre.map((middle, axis) => fixed[axis] + (middle - fixed[axis]) / change));
   }
 
