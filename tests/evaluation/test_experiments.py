@@ -16,7 +16,8 @@ from picsom.cli import app
 from picsom.errors import ConflictError, InputError, NotFoundError
 from picsom.evaluation import Setup, calibration, focusing, masks, red, retrieval, run, searches
 from picsom.evaluation.searcher import Searcher, Start, draw_starts
-from picsom.library import Example, QueryOptions
+from picsom.library import Example, QueryOptions, Remaining
+from picsom.relevance.rounds import METHODS
 
 SHORT_RETRIEVAL = partial(retrieval.retrieval, starts=2, rounds=2, method="picsom", every_level=True)
 MASKS = partial(masks.masks, pictures=4, tagged=0.5, method="refined")
@@ -99,11 +100,12 @@ def test_a_searcher_who_always_marks_wrongly_finds_less(setup):
     assert truthful > contrary
 
 
-def test_parts_tries_each_space_alone(setup):
-    found = rows(run(partial(searches.parts, queries=1, box=True), setup))
-    assert {"wrong marks", "exhaustive scan", "fourier-images only", "lab-segments only"} < set(found)
-    # The hundred pictures shown are all that there are.
-    assert {row["found"] for row in found.values()} == {1}
+def test_parts_tries_each_space_alone(setup, monkeypatch):
+    monkeypatch.setattr(searches, "PATIENCE", 17)  # as many as there are to find, among 71
+    found = rows(run(partial(searches.parts, queries=2, box=True), setup))
+    assert {"wrong marks", "exhaustive scan"} < set(found)
+    assert found["default"]["found"] > 0.8
+    assert found["lab-segments only"]["found"] > 0.8 > 0.5 > found["fourier-images only"]["found"]
 
 
 def test_words_find_a_colour_by_its_name(tmp_path, monkeypatch):
@@ -114,12 +116,17 @@ def test_words_find_a_colour_by_its_name(tmp_path, monkeypatch):
     assert (lines[0].label, lines[0].points[2]) == ("words alone", (3, 1))
 
 
-def test_each_range_holds_the_count_or_misses_it_on_one_side(setup):
-    found = rows(run(partial(calibration.calibration, queries=4, rounds=2), setup))
-    assert list(found) == ["all", "1", "2"]
-    for row in found.values():
-        assert row["in range"] + row["below"] + row["above"] == pytest.approx(1)
-        assert 0 < row["calibration error"] < 0.5
+@pytest.mark.parametrize(
+    ("claimed", "verdicts"), [(17, ["in range", "below"]), (16, ["above", "below"]), (18, ["below", "below"])]
+)
+def test_each_range_is_held_against_the_matches_that_were_left(setup, monkeypatch, claimed, verdicts):
+    """A search starts with 17 matches left, and its first round finds most of them."""
+    rank, claim = METHODS["refined"], Remaining(claimed, claimed, claimed, dry=False)
+    monkeypatch.setitem(METHODS, "refined", lambda *given: replace(rank(*given), remaining=claim))
+    found = rows(run(partial(calibration.calibration, queries=2, rounds=2), setup))
+    assert [found["1"][verdicts[0]], found["2"][verdicts[1]]] == [1, 1]
+    assert found["all"]["below"] == verdicts.count("below") / 2
+    assert 0 < found["all"]["calibration error"] < 0.5
 
 
 def test_focusing_finds_a_coloured_thing_and_selects_a_colour_descriptor(setup):
