@@ -30,22 +30,21 @@ def write_reference():
     import torch
     import transformers
 
-    from picsom.models import REVISIONS
+    from picsom.models import DINOV2, SIGLIP
 
-    def pretrained(kind, name):
-        repository, revision = REVISIONS[name].split("@")
-        return kind.from_pretrained(repository, revision=revision)
+    def pretrained(kind, model):
+        return kind.from_pretrained(model.source.repository, revision=model.source.revision)
 
     torch.set_grad_enabled(False)
     picture = Image.fromarray(painted_picture())
     whole = {"size": {"height": 14 * GRID[0], "width": 14 * GRID[1]}, "do_center_crop": False}
-    pixels = pretrained(transformers.BitImageProcessorPil, "dinov2")(picture, return_tensors="pt", **whole)
-    dinov2 = pretrained(transformers.AutoModel, "dinov2")(**pixels)
+    pixels = pretrained(transformers.BitImageProcessorPil, DINOV2)(picture, return_tensors="pt", **whole)
+    dinov2 = pretrained(transformers.AutoModel, DINOV2)(**pixels)
 
-    siglip = pretrained(transformers.AutoModel, "siglip")
-    pixels = pretrained(transformers.SiglipImageProcessorPil, "siglip")(picture, return_tensors="pt")
-    tokenizer = pretrained(transformers.PreTrainedTokenizerFast, "siglip")
-    pieces = tokenizer(PHRASE, padding="max_length", return_tensors="pt").input_ids
+    siglip = pretrained(transformers.AutoModel, SIGLIP)
+    pixels = pretrained(transformers.SiglipImageProcessorPil, SIGLIP)(picture, return_tensors="pt")
+    tokenizer = pretrained(transformers.AutoTokenizer, SIGLIP)
+    pieces = tokenizer(PHRASE.lower(), padding="max_length", max_length=64, return_tensors="pt").input_ids
     np.savez(
         FILE,
         dinov2_image=dinov2.pooler_output[0],

@@ -36,7 +36,7 @@ AWKWARD = {
 def embedded(scene, descriptor):
     """Give a network's descriptor some tokens to pool."""
     tokens = np.random.default_rng(0).normal(size=(4, 5, descriptor.dimensions)).astype(np.float32)
-    return replace(scene, embeddings={descriptor.network: Embedding(tokens[0, 0], tokens)})
+    return replace(scene, embeddings={descriptor.name: Embedding(tokens[0, 0], tokens)})
 
 
 def assert_well_formed(descriptor, scene):

@@ -7,7 +7,7 @@ import pytest
 from painted import paint, paint_folder
 from picsom import Example, Filter, Library, QueryOptions
 from picsom.errors import ConflictError, InputError
-from picsom.indexing import indexer, training
+from picsom.indexing import progress, training
 from picsom.library import Plan
 from picsom.relevance.index import SpaceKey
 
@@ -50,8 +50,8 @@ def test_worker_processes_give_the_same_library_as_none(library, photos, tmp_pat
 
 
 def test_a_first_index_is_searchable_before_it_ends(empty, photos, monkeypatch):
-    monkeypatch.setattr(indexer, "STEP_IMAGES", 16)
-    monkeypatch.setattr(indexer, "FIRST_MAPS_AT", 16)
+    monkeypatch.setattr(progress, "STEP_IMAGES", 16)
+    monkeypatch.setattr(training, "FIRST_MAPS_AT", 16)
     seen = []
     empty.index(photos, profile="minimal", report=lambda _: seen.append(empty.status()))
     assert min(status.images for status in seen if status.ready) <= 32
@@ -118,7 +118,7 @@ def test_shedding_full_vectors_keeps_the_segments_as_they_were(empty, folder, mo
 
     key = SpaceKey("dinov2", "segments")
     monkeypatch.setattr(training, "SHED_FROM", 4)
-    empty.index(folder / "grass", profile="standard")
+    empty.index(folder / "grass", profile="quick")
     before = likeness()
     empty.index(folder / "water")
     assert len(empty._context.view().image_rows.columns[str(key)]) == 0
@@ -134,7 +134,3 @@ def test_words_are_added_without_reading_the_folders_again(empty, folder):
     found = empty.queries.search(options=QueryOptions(words="a yellow circle on green")).results
     assert len(found) == 5
     assert empty.images.get(found[0].image).paths == ["yellow-3.png"]
-    with pytest.raises(InputError, match="Words need whole images"):
-        empty.queries.search(options=QueryOptions(words="a circle", objects="segments"))
-    with pytest.raises(InputError, match="do not describe segments"):
-        empty.queries.search(options=QueryOptions(descriptors=("siglip",), objects="segments"))

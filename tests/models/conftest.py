@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from model_reference import FILE
-from picsom.models import ModelError, Runtime, load
+from picsom.models import DINOV2, ModelError, Runtime, load
 from picsom.models.engines import choose_engine
 
 
@@ -30,6 +30,6 @@ def dinov2(request):
     def on(engine, threads=1):
         if engine == "x86":
             request.getfixturevalue("x86")
-        return load("dinov2", Runtime(engine=engine, threads=threads))
+        return load(DINOV2, Runtime(engine=engine, threads=threads))
 
     return on

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from picsom.models import ModelError, Runtime, prepare
+from picsom.models import DINOV2, ModelError, Runtime, prepare
 from picsom.models.engines import choose_engine
-from picsom.models.source import SOURCES, WEIGHTS
+from picsom.models.source import WEIGHTS
 
 
 def start(script, **environment):
@@ -18,8 +18,8 @@ def start(script, **environment):
 def test_two_processes_share_one_graph_and_replace_a_half_built_one(tmp_path):
     folder = tmp_path / "models"
     folder.mkdir()
-    (folder / "dinov2-small").symlink_to(SOURCES["dinov2"].fetch(WEIGHTS, None).parent)
-    script = f"import pathlib; prepare('dinov2', Runtime(pathlib.Path({str(folder)!r}), engine='int8'))"
+    (folder / "dinov2-small").symlink_to(DINOV2.source.fetch(WEIGHTS, None).parent)
+    script = f"import pathlib; prepare(DINOV2, Runtime(pathlib.Path({str(folder)!r}), engine='int8'))"
 
     def prepare_in(count):
         for process in [start(script, XDG_CACHE_HOME=str(tmp_path)) for _ in range(count)]:
@@ -45,4 +45,4 @@ def test_without_a_gpu_auto_takes_the_cpu_and_cuda_is_refused():
         pytest.skip("this ONNX Runtime has CUDA")
     assert choose_engine(Runtime(device="auto")) == choose_engine(Runtime(device="cpu"))
     with pytest.raises(ModelError, match="onnxruntime-gpu"):
-        prepare("dinov2", Runtime(device="cuda"))
+        prepare(DINOV2, Runtime(device="cuda"))

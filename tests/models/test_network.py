@@ -7,7 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from model_reference import GRID, PHRASE, painted_picture
 from picsom.errors import InputError
-from picsom.models import Runtime, load
+from picsom.models import SIGLIP, Runtime, load
+from picsom.models.texts import embed_texts
 
 PATCHES = GRID[0] * GRID[1]
 QUANTISED = ["x86", "int8"]
@@ -74,27 +75,29 @@ def test_the_gpu_graph_keeps_a_batch_of_mixed_shapes_in_order(dinov2, pictures):
 
 @pytest.fixture(scope="module")
 def siglip():
-    return load("siglip", Runtime())
+    return load(SIGLIP, Runtime())
 
 
 def test_siglip_towers_stay_close_to_the_reference(siglip, reference):
-    assert cosine(siglip.embed(painted_picture()).image, reference["siglip_image"]) > 0.98
-    words = siglip.embed_words(PHRASE)
+    assert cosine(siglip.embed(painted_picture()).image, reference["siglip_image"]) > 0.99
+    words = siglip.embed_texts([PHRASE])[0]
     assert np.linalg.norm(words) == pytest.approx(1)
-    assert cosine(words, reference["siglip_words"]) > 0.98
+    assert cosine(words, reference["siglip_words"]) > 0.999
 
 
 def test_words_are_nearest_to_the_picture_that_they_describe(siglip):
     photos = {"a cat": data.chelsea(), "a cup of coffee": data.coffee(), "an astronaut": data.astronaut()}
     images = np.array([embedding.image for embedding in siglip.embed_many(list(photos.values()))])
-    assert [cosine(images, siglip.embed_words(words)).argmax() for words in photos] == [0, 1, 2]
+    assert [cosine(images, siglip.embed_texts([words])).argmax() for words in photos] == [0, 1, 2]
 
 
 def test_words_past_the_trained_length_are_ignored(siglip):
-    np.testing.assert_array_equal(siglip.embed_words("dog " * 70), siglip.embed_words("dog " * 70 + "cat"))
+    np.testing.assert_array_equal(
+        siglip.embed_texts(["dog " * 70]), siglip.embed_texts(["dog " * 70 + "cat"])
+    )
 
 
 @pytest.mark.parametrize("text", ["", "  ", "?!"])
-def test_text_without_words_is_refused(siglip, text):
+def test_text_without_words_is_refused(text):
     with pytest.raises(InputError, match="no words"):
-        siglip.embed_words(text)
+        embed_texts(SIGLIP, [text], Runtime())

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from picsom.models import ModelError, Runtime, prepare
-from picsom.models.source import SOURCES, WEIGHTS
+from picsom.models import DINOV2, ModelError, Runtime, prepare
+from picsom.models.source import WEIGHTS
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def prepare_offline():
 
         def run(folder="None", **environment):
             script = (
-                f"from pathlib import Path; from picsom.models import *; prepare('dinov2', Runtime({folder}))"
+                f"from pathlib import Path; from picsom.models import *; prepare(DINOV2, Runtime({folder}))"
             )
             return subprocess.run(
                 [sys.executable, "-c", script],
@@ -30,32 +30,31 @@ def prepare_offline():
         yield run
 
 
-def test_offline_error_names_the_profile_that_needs_no_download(prepare_offline, tmp_path):
+def test_offline_error_comes_at_once(prepare_offline, tmp_path):
     errors = prepare_offline(HF_HUB_CACHE=str(tmp_path)).stderr
     assert "ModelError: Cannot download facebook/dinov2-small" in errors
-    assert "`classic`" in errors
     assert "Retrying" not in errors
 
 
 def test_a_fetched_model_needs_no_network(prepare_offline):
-    prepare("dinov2", Runtime())
+    prepare(DINOV2, Runtime())
     assert prepare_offline().returncode == 0
 
 
 def test_a_model_in_a_folder_needs_no_network(prepare_offline, tmp_path):
-    (tmp_path / "dinov2-small").symlink_to(SOURCES["dinov2"].fetch(WEIGHTS, None).parent)
+    (tmp_path / "dinov2-small").symlink_to(DINOV2.source.fetch(WEIGHTS, None).parent)
     assert prepare_offline(f"Path({str(tmp_path)!r})", HF_HUB_CACHE=str(tmp_path / "hub")).returncode == 0
 
 
 def test_a_missing_file_is_named_with_the_command_that_fetches_it(tmp_path):
-    with pytest.raises(ModelError, match=r"model\.safetensors.*hf download facebook/dinov2-small.*`classic`"):
-        prepare("dinov2", Runtime(folder=tmp_path))
+    with pytest.raises(ModelError, match=r"model\.safetensors.*hf download facebook/dinov2-small"):
+        prepare(DINOV2, Runtime(folder=tmp_path))
 
 
 def test_a_half_copied_file_is_refused(tmp_path):
     (tmp_path / "dinov2-small").mkdir()
     (tmp_path / "dinov2-small" / WEIGHTS).write_bytes(
-        SOURCES["dinov2"].fetch(WEIGHTS, None).read_bytes()[:100_000]
+        DINOV2.source.fetch(WEIGHTS, None).read_bytes()[:100_000]
     )
     with pytest.raises(ModelError, match="damaged"):
-        prepare("dinov2", Runtime(folder=tmp_path))
+        prepare(DINOV2, Runtime(folder=tmp_path))

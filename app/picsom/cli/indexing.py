@@ -36,7 +36,7 @@ def index(
 
 
 def words(library: LibraryOption = None) -> None:
-    """Make the library searchable by words. Downloads SigLIP (800 MB) once."""
+    """Make the library searchable by words. Downloads SigLIP 2 (1.5 GB) once."""
     from picsom.cli.terminal import ProgressLine, say
 
     with open_library(library) as opened, ProgressLine() as line:

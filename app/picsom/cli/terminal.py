@@ -83,6 +83,8 @@ def show_report(report: IndexReport) -> None:
         say(f"{problem.path}: {problem.reason}")
     for root in report.offline:
         say(f"Warning: {root} is missing or holds no pictures. It is offline; nothing is forgotten.")
+    if report.missing:
+        say(f"Warning: {report.missing}")
     if report.keywords:
         show_loaded(report.keywords)
     say(

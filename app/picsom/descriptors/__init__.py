@@ -7,13 +7,14 @@ from picsom.descriptors.edges import EDGES
 from picsom.descriptors.fourier import FOURIER
 from picsom.descriptors.layout import LAYOUT
 from picsom.descriptors.moments import MOMENTS
-from picsom.descriptors.networks import DINOV2, SIGLIP
+from picsom.descriptors.networks import network_descriptor
 from picsom.descriptors.scalable import SCALABLE
 from picsom.descriptors.shape import SHAPE
 from picsom.descriptors.texture import TEXTURE
 from picsom.descriptors.zernike import ZERNIKE
+from picsom.models import DINOV2, SIGLIP
 
-__all__ = ["DESCRIPTORS", "Description", "Descriptor", "Scene"]
+__all__ = ["DESCRIPTORS", "Description", "Descriptor", "Scene", "network_descriptor"]
 
 DESCRIPTORS: dict[str, Descriptor] = {
     descriptor.name: descriptor
@@ -29,7 +30,6 @@ DESCRIPTORS: dict[str, Descriptor] = {
         SHAPE,
         FOURIER,
         ZERNIKE,
-        DINOV2,
-        SIGLIP,
+        *map(network_descriptor, (DINOV2, SIGLIP)),
     )
 }

@@ -10,6 +10,7 @@ import numpy as np
 from picsom.arrays import Floats, Ints, Pixels
 from picsom.descriptors.cutout import Cutout, cut_out
 from picsom.descriptors.disk import silhouettes
+from picsom.models import Model
 from picsom.models.embedding import Embedding
 from picsom.segmentation.colour import to_hsv, to_lab
 from picsom.segmentation.tree import Segmentation
@@ -64,8 +65,8 @@ class Descriptor:
     describe: Callable[[Scene], Description]
     pooled: bool = False
     """A composite's vector is the area-weighted mean of its leaves', so it need not be stored."""
-    network: str | None = None
-    """The name of the network whose embedding it needs."""
+    network: Model | None = None
+    """The model whose embedding it needs."""
 
 
 def from_segments(vectors: Callable[[Scene], Floats]) -> Callable[[Scene], Description]:

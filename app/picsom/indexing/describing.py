@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from io import BytesIO
 
 import numpy as np
@@ -10,17 +9,16 @@ from PIL import Image
 
 from picsom import models
 from picsom.arrays import Floats
-from picsom.descriptors import DESCRIPTORS, Scene
-from picsom.indexing.profiles import Profile
+from picsom.descriptors import Scene
+from picsom.indexing.profiles import TEXT, Profile, SpacePair
+from picsom.models import texts
 from picsom.models.embedding import Embedding
 from picsom.relevance.index import SpaceKey
 from picsom.segmentation import Segmentation, segment
+from picsom.storage import image_rows
 
 THUMBNAIL_SIDE = 400
 THUMBNAIL_QUALITY = 82
-
-network = cache(models.load)
-"""A process loads each network once."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,10 @@ class Described:
     segmentation: Segmentation
     vectors: dict[SpaceKey, Floats]
     """One row in an image space, one for each node in a segment space."""
+
+
+def network(name: str, runtime: models.Runtime) -> models.Network:
+    return models.load({model.name: model for model in (models.DINOV2, models.SIGLIP)}[name], runtime)
 
 
 def shrunk(image: Image.Image, longest: int) -> Image.Image:
@@ -49,27 +51,73 @@ def thumbnail(image: Image.Image) -> bytes:
 
 
 def describe(images: Sequence[Image.Image], profile: Profile, runtime: models.Runtime) -> list[Described]:
-    pixels = [np.asarray(image) for image in images]
-    embeddings = {
-        name: network(name, runtime).embed_many(pixels, profile.patches) for name in profile.networks
-    }
+    """Segment the images, and describe them in all the profile's spaces."""
+    pairs, segmenting = list(profile.pairs.values()), profile.network("segmenting")
+    described = []
+    for image, embeddings in zip(images, _embed(images, pairs, profile, runtime), strict=True):
+        rgb = np.array(shrunk(image, profile.segmented_side))
+        tokens = embeddings[segmenting.name].tokens if segmenting else None
+        described.append(_describe(Scene(rgb, segment(rgb, profile.segmenter, tokens), embeddings), pairs))
+    return described
+
+
+def describe_segmented(
+    images: Sequence[Image.Image],
+    segmentations: Sequence[Segmentation],
+    pair: SpacePair,
+    profile: Profile,
+    runtime: models.Runtime,
+) -> list[Described]:
+    """Describe images that were segmented earlier, in one more pair of spaces."""
+    embedded = _embed(images, [pair], profile, runtime)
     return [
-        _describe_one(image, {name: of_network[place] for name, of_network in embeddings.items()}, profile)
-        for place, image in enumerate(images)
+        _describe(Scene(np.array(image.resize(tree.labels.shape[::-1])), tree, embeddings), [pair])
+        for image, tree, embeddings in zip(images, segmentations, embedded, strict=True)
     ]
 
 
-def _describe_one(image: Image.Image, embeddings: dict[str, Embedding], profile: Profile) -> Described:
-    rgb = np.array(shrunk(image, profile.segmented_side))
-    tokens = embeddings["dinov2"].tokens if "dinov2" in embeddings else None
-    scene = Scene(rgb, segment(rgb, profile.segmenter, tokens), embeddings)
-    descriptions = {
-        name: DESCRIPTORS[name].describe(scene) for name in {key.descriptor for key in profile.spaces}
+def packed_vectors(described: Described, profile: Profile) -> image_rows.Columns:
+    columns: image_rows.Columns = {}
+    for name in dict.fromkeys(key.descriptor for key in described.vectors):
+        descriptor = profile.pairs[name].descriptor
+        columns |= image_rows.pack_vectors(descriptor, described.vectors, profile.segmenter.leaves)
+    return columns
+
+
+def packed(
+    images: Sequence[Image.Image], profile: Profile, runtime: models.Runtime
+) -> list[image_rows.Packed]:
+    """The first pass: all that the array store keeps of each image."""
+    leaves = profile.segmenter.leaves
+    return [
+        image_rows.pack(described.segmentation, packed_vectors(described, profile), thumbnail(image), leaves)
+        for image, described in zip(images, describe(images, profile.first_pass, runtime), strict=True)
+    ]
+
+
+def embed_texts(phrases: Sequence[str], runtime: models.Runtime) -> Floats:
+    """(phrases, dimensions): unit vectors, for ``Reduction.direction`` in the spaces of the text role."""
+    assert TEXT.descriptor.network
+    return texts.embed_texts(TEXT.descriptor.network, phrases, runtime)
+
+
+def _embed(
+    images: Sequence[Image.Image], pairs: Sequence[SpacePair], profile: Profile, runtime: models.Runtime
+) -> list[dict[str, Embedding]]:
+    """For each image, what each of the pairs' networks makes of it."""
+    pixels = [np.asarray(image) for image in images]
+    by_network = {
+        pair.name: models.load(pair.descriptor.network, runtime).embed_many(pixels, profile.patches)
+        for pair in pairs
+        if pair.descriptor.network
     }
-    vectors = {
-        key: descriptions[key.descriptor].image[None]
-        if key.kind == "images"
-        else descriptions[key.descriptor].segments
-        for key in profile.spaces
-    }
+    return [{name: made[place] for name, made in by_network.items()} for place in range(len(images))]
+
+
+def _describe(scene: Scene, pairs: Sequence[SpacePair]) -> Described:
+    vectors = {}
+    for pair in pairs:
+        description = pair.descriptor.describe(scene)
+        vectors[SpaceKey(pair.name, "images")] = description.image[None]
+        vectors[SpaceKey(pair.name, "segments")] = description.segments
     return Described(scene.segmentation, vectors)

@@ -5,43 +5,34 @@ no row is described again by the next run, exactly as after the arrays were lost
 """
 
 import random
-import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import numpy as np
 from sqlalchemy import Row
 
 from picsom import models
 from picsom.files.scanning import Found, affected, from_text, scan, to_text
 from picsom.indexing import reading
 from picsom.indexing.changes import Changes, compare
+from picsom.indexing.preparing import prepare_first_pass
 from picsom.indexing.profiles import Profile
-from picsom.indexing.progress import Meter, Report
+from picsom.indexing.progress import Meter, Report, in_steps
 from picsom.indexing.reading import Failure, Job, Reading, Task
 from picsom.indexing.recording import record
 from picsom.indexing.training import Trainer
 from picsom.indexing.worker_pool import WorkerPool
-from picsom.relevance.feedback import WORDS
 from picsom.settings import Settings
 from picsom.storage import contents, folders, image_rows, images
 from picsom.storage.array_store import ArrayStore
 from picsom.storage.catalogue import Catalogue, chunks
 from picsom.storage.snapshot import NO_ROW, Snapshot
 
-T = TypeVar("T")
 Outcomes = list[tuple[Task, Reading | Failure]]
 
 BATCH = 8
-STEP_SECONDS = 4
-STEP_IMAGES = 1000
-FIRST_MAPS_AT = 64
-GROWTH_WHILE_READING = 8.0
-GROWTH_AT_REST = 1.1
-"""Maps are trained again when the library is this many times the size that they were trained at."""
 CRASHED = Failure("The decoder crashed or hung on this file.")
 
 
@@ -51,19 +42,6 @@ class Tally:
     """Files that were new or had changed."""
     described: int = 0
     gone: int = 0
-
-
-def _in_steps(items: Iterable[T]) -> Iterator[list[T]]:
-    """Gather a few seconds' worth at a time: that is all that a kill can lose."""
-    step: list[T] = []
-    began = time.monotonic()
-    for item in items:
-        step.append(item)
-        if len(step) >= STEP_IMAGES or time.monotonic() - began > STEP_SECONDS:
-            yield step
-            step, began = [], time.monotonic()
-    if step:
-        yield step
 
 
 class Indexer:
@@ -81,8 +59,8 @@ class Indexer:
         self._catalogue, self._store, self._pool, self._report = catalogue, store, pool, report
         self._settings = settings
         runtime = models.Runtime(settings.models, 1, settings.device)
-        self._job = Job(profile, runtime, settings.decode_seconds if pool.is_separate else None)
-        self._trainer = Trainer(store, profile, settings, pool)
+        self._job = Job(profile.first_pass, runtime, settings.decode_seconds if pool.is_separate else None)
+        self._trainer = Trainer(catalogue, store, profile, settings, pool)
         self._at_start = self._snapshot()
         self._arrived: set[int] = set()
         self.tally = Tally()
@@ -93,11 +71,6 @@ class Indexer:
 
     def _has_row(self, number: int) -> bool:
         return number in self._arrived or bool(self._at_start.rows_of([number])[0] != NO_ROW)
-
-    def _prepare_networks(self) -> None:
-        for name in self._job.profile.networks:
-            Meter(self._report, "Preparing the model")
-            models.prepare(name, self._job.runtime)
 
     def update(self, folder: Row[Any], *, retry: bool, changed: Collection[Path] | None = None) -> bool:
         """Returns whether the folder is online. With ``retry``, files that had a problem are read again.
@@ -161,7 +134,7 @@ class Indexer:
                 meter.advance()
                 yield task, outcome or CRASHED
 
-        return _in_steps(outcomes())
+        return in_steps(outcomes())
 
     def _recognise(self, folder: Row[Any], tasks: list[Task]) -> list[Task]:
         """Settle the files whose bytes are known, and return the rest. Only a known size can be one."""
@@ -187,8 +160,7 @@ class Indexer:
     def _describe(self, folder: Row[Any], tasks: list[Task]) -> None:
         if not tasks:
             return
-        self._prepare_networks()
-        self.catch_up_words()
+        prepare_first_pass(self._job.profile, self._job.runtime, self._report, self._pool.check_stop)
         with self._catalogue.reading() as db:
             before = folders.images_at(db, folder.id, (to_text(task.path) for task in tasks))
         pixels = {path: image.pixel_hash for path, image in before.items() if self._has_row(image.number)}
@@ -200,9 +172,7 @@ class Indexer:
         for step in self._run(reading.read, tasks, "Reading pictures"):
             self._record(folder, step)
             left -= len(step)
-            rows = image_rows.row_count(self._store)
-            if rows >= FIRST_MAPS_AT and left > rows:
-                self.train(GROWTH_WHILE_READING, lambda _: None)
+            self._trainer.train_while_filling(image_rows.row_count(self._store), left)
 
     def _record(self, folder: Row[Any], outcomes: Outcomes) -> None:
         with self._catalogue.writing() as db:
@@ -215,29 +185,3 @@ class Indexer:
             self.tally.described += len(arrivals)
             self._trainer.place_new_rows()
         self._store.publish()
-
-    def catch_up_words(self) -> None:
-        """Describe for words the images that were indexed before words were asked for."""
-        rows = range(image_rows.vector_count(self._store, WORDS), image_rows.row_count(self._store))
-        if WORDS not in self._job.profile.spaces or not rows:
-            return
-        self._prepare_networks()
-        meter = Meter(self._report, "Adding words", len(rows))
-        batches = chunks(map(image_rows.ImageRows(self._store).thumbnail, rows), BATCH)
-
-        def described() -> Iterator[image_rows.Columns]:
-            for batch in self._pool.map(partial(reading.read_for_words, job=self._job), batches):
-                meter.advance(len(batch))
-                yield from batch
-
-        for step in _in_steps(described()):
-            image_rows.append_columns(self._store, step)
-            self._store.publish()
-
-    def train(self, growth: float | None = None, report: Report | None = None) -> None:
-        growth = growth or (1.0 if self._trainer.has_drift() else GROWTH_AT_REST)
-        keys = self._trainer.due(image_rows.row_count(self._store), growth)
-        if keys and len(rows := np.flatnonzero(self._snapshot().live)):
-            self._trainer.train(keys, rows, report or self._report)
-            self._store.publish()
-        self._store.sweep()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from picsom.arrays import Bools, Floats, Ints
-from picsom.descriptors import DESCRIPTORS
+from picsom.descriptors import Descriptor
 from picsom.relevance.focusing.hierarchy import joins
 from picsom.relevance.index import SpaceKey
 from picsom.relevance.reduction import Reduction
@@ -14,14 +14,12 @@ from picsom.storage.array_store import ArrayStore
 from picsom.storage.image_rows import ImageRows
 
 
-def has_pooled_segments(key: SpaceKey) -> bool:
-    return key.kind == "segments" and DESCRIPTORS[key.descriptor].pooled
-
-
 class Objects:
     """It goes on reading the space as it was when this was made, even after that is trained again."""
 
-    def __init__(self, store: ArrayStore, stored: ImageRows, key: SpaceKey) -> None:
+    def __init__(self, store: ArrayStore, stored: ImageRows, key: SpaceKey, descriptor: Descriptor) -> None:
+        self.is_pooled = key.kind == "segments" and descriptor.pooled
+        """Only leaves are stored: a composite is the mean of its leaves."""
         self._image_rows, self._key = stored, key
         self._counts = stored.columns["leaf_counts"]
         self._shed = store.manifest.shed_rows.get(str(key), 0)
@@ -52,7 +50,7 @@ class Objects:
         # Projecting is linear, so composites can be averaged after it, where vectors are short.
         vectors = replace(reduction, unit_length=False).apply(full.reshape(-1, full.shape[2]))
         vectors = vectors.reshape(*full.shape[:2], -1)
-        if has_pooled_segments(self._key):
+        if self.is_pooled:
             vectors = self._with_composites(vectors, rows)
         return reduction.rescale(vectors)
 

@@ -8,17 +8,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from picsom.errors import InputError
 from picsom.files.decoding import DecodedImage, decode
 from picsom.files.metadata import Metadata, read_metadata
 from picsom.files.scanning import is_unchanged
-from picsom.indexing.describing import THUMBNAIL_SIDE, describe, network, thumbnail
+from picsom.indexing.describing import packed
 from picsom.indexing.profiles import Profile
 from picsom.models import Runtime
-from picsom.relevance.feedback import WORDS
 from picsom.storage import image_rows
 from picsom.storage.folders import Stamp
 
@@ -102,15 +100,7 @@ def read(tasks: Sequence[Task], job: Job) -> list[Reading | Failure]:
             outcome.pixel_hash = hashlib.sha256(pixels).hexdigest()[:HASH_DIGITS]
             if outcome.pixel_hash != task.described_pixels:
                 wanted.append((outcome, picture.image))
-    descriptions = describe([image for _, image in wanted], job.profile, job.runtime) if wanted else []
-    for (reading, image), described in zip(wanted, descriptions, strict=True):
-        leaves = job.profile.segmenter.leaves
-        reading.packed = image_rows.pack(described.segmentation, described.vectors, thumbnail(image), leaves)
+    rows = packed([image for _, image in wanted], job.profile, job.runtime) if wanted else []
+    for (reading, _), row in zip(wanted, rows, strict=True):
+        reading.packed = row
     return outcomes
-
-
-def read_for_words(thumbnails: Sequence[bytes], job: Job) -> list[image_rows.Columns]:
-    """Thumbnails are larger than this network's input, so offline folders get words too."""
-    pixels = [np.asarray(decode(jpeg, THUMBNAIL_SIDE).image) for jpeg in thumbnails]
-    embeddings = network(WORDS.descriptor, job.runtime).embed_many(pixels)
-    return [image_rows.pack_vectors(WORDS, embedding.image[None], 1) for embedding in embeddings]

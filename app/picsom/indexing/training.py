@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from picsom.arrays import Floats, Ints
-from picsom.indexing.objects import Objects, has_pooled_segments
+from picsom.indexing.objects import Objects
 from picsom.indexing.profiles import Profile
 from picsom.indexing.progress import Meter, Report
 from picsom.indexing.worker_pool import WorkerPool
@@ -16,8 +16,13 @@ from picsom.settings import Settings
 from picsom.som import FAST, PAPER, Schedule, TreeSom, depth_for
 from picsom.storage import spaces
 from picsom.storage.array_store import ArrayStore
+from picsom.storage.catalogue import Catalogue
 from picsom.storage.image_rows import ImageRows, shed_vectors, vector_count
+from picsom.storage.snapshot import Snapshot
 
+FIRST_MAPS_AT = 64
+GROWTH_WHILE_FILLING, GROWTH_AT_REST = 8.0, 1.1
+"""A map is trained again when its space is this many times the size that it was trained at."""
 MAP_SAMPLE = 200_000
 REDUCTION_SAMPLE = 50_000
 ROWS_AT_A_TIME = 512
@@ -48,7 +53,7 @@ def _train_map(job: MapJob) -> TreeSom:
     )
 
 
-def _in_steps(rows: Ints) -> list[Ints]:
+def _chunked(rows: Ints) -> list[Ints]:
     return [rows[start : start + ROWS_AT_A_TIME] for start in range(0, len(rows), ROWS_AT_A_TIME)]
 
 
@@ -59,19 +64,40 @@ def _fit_reduction(objects: Objects, rows: Ints, recipe: Recipe) -> Reduction:
 
 
 class Trainer:
-    def __init__(self, store: ArrayStore, profile: Profile, settings: Settings, pool: WorkerPool) -> None:
+    def __init__(
+        self, catalogue: Catalogue, store: ArrayStore, profile: Profile, settings: Settings, pool: WorkerPool
+    ) -> None:
+        self._catalogue = catalogue
         self._store, self._profile, self._settings, self._pool = store, profile, settings, pool
 
     def _recipe(self, key: SpaceKey) -> str:
         return f"{self._profile.spaces[key]} {self._settings.schedule} toroidal={self._settings.toroidal}"
 
-    def due(self, rows: int, growth: float) -> list[SpaceKey]:
+    def train_due(self, growth: float | None, report: Report) -> None:
+        """Train the maps of spaces that have grown by this factor, and publish. None is for when at rest."""
+        keys = self._due(growth or (1.0 if self._has_drift() else GROWTH_AT_REST))
+        if keys:
+            with self._catalogue.reading() as db:
+                rows = np.flatnonzero(Snapshot(self._store, db).live)
+            if keys := [key for key in keys if (rows < vector_count(self._store, key)).any()]:
+                self._train(keys, rows, report)
+                self._store.publish()
+        self._store.sweep()
+
+    def train_while_filling(self, done: int, left: int) -> None:
+        """Make the first rows searchable early, unless the rest is about to follow."""
+        if FIRST_MAPS_AT <= done < left:
+            self.train_due(GROWTH_WHILE_FILLING, lambda _: None)
+
+    def _objects(self, stored: ImageRows, key: SpaceKey) -> Objects:
+        return Objects(self._store, stored, key, self._profile.pairs[key.descriptor].descriptor)
+
+    def _due(self, growth: float) -> list[SpaceKey]:
         """The spaces whose map is missing, of another recipe, or outgrown."""
         return [
             key
             for key in self._profile.spaces
-            if rows
-            and vector_count(self._store, key) == rows
+            if (rows := vector_count(self._store, key))
             and (
                 (entry := self._store.manifest.spaces.get(str(key))) is None
                 or entry.recipe != self._recipe(key)
@@ -79,7 +105,7 @@ class Trainer:
             )
         ]
 
-    def has_drift(self) -> bool:
+    def _has_drift(self) -> bool:
         """Whether the images that came after the training are of a kind that the maps did not see."""
         for key in (key for key in spaces.keys(self._store) if key.kind == "images"):
             entry = self._store.manifest.spaces[str(key)]
@@ -93,18 +119,21 @@ class Trainer:
                     return True
         return False
 
-    def train(self, keys: Sequence[SpaceKey], rows: Ints, report: Report) -> None:
-        """Sample ``rows`` in hash order, so that the order of indexing leaves no trace."""
+    def _train(self, keys: Sequence[SpaceKey], live: Ints, report: Report) -> None:
+        """Sample the ``live`` rows in hash order, so that the order of indexing leaves no trace."""
         stored = ImageRows(self._store)
-        rows = rows[np.argsort(stored.columns["hashes"][rows])]
-        objects = {key: Objects(self._store, stored, key) for key in keys}
-        reductions = {key: _fit_reduction(objects[key], rows, self._profile.spaces[key]) for key in keys}
-        jobs = (self._map_job(objects[key], rows, reductions[key], len(keys)) for key in keys)
+        live = live[np.argsort(stored.columns["hashes"][live])]
+        counts = {key: vector_count(self._store, key) for key in keys}
+        rows = {key: live[live < counts[key]] for key in keys}
+        objects = {key: self._objects(stored, key) for key in keys}
+        reductions = {key: _fit_reduction(objects[key], rows[key], self._profile.spaces[key]) for key in keys}
+        jobs = (self._map_job(objects[key], rows[key], reductions[key], len(keys)) for key in keys)
         meter = Meter(report, "Training maps", len(keys))
         for key, som in zip(keys, self._pool.map(_train_map, jobs), strict=True):
-            spaces.begin(self._store, key, reductions[key], som, self._recipe(key), len(stored))
+            role = self._profile.pairs[key.descriptor].role
+            spaces.begin(self._store, key, reductions[key], som, self._recipe(key), counts[key], role)
             self._place(stored, key, objects[key])
-            if has_pooled_segments(key) and len(stored) >= SHED_FROM:
+            if objects[key].is_pooled and counts[key] >= SHED_FROM:
                 shed_vectors(self._store, key)
             meter.advance()
 
@@ -112,7 +141,7 @@ class Trainer:
         depth = depth_for(int(objects.is_leaf(rows).sum()))
         rows = rows[: MAP_SAMPLE // (2 * objects.leaf_slots - 1)]
         sample = np.concatenate(
-            [objects.reduced(step, reduction)[objects.is_node(step)] for step in _in_steps(rows)]
+            [objects.reduced(step, reduction)[objects.is_node(step)] for step in _chunked(rows)]
         )
         schedule = PAPER if self._settings.schedule == "paper" else FAST
         # Image maps are done in a moment, so the segment maps, half of all, share the cores.
@@ -122,11 +151,11 @@ class Trainer:
     def place_new_rows(self) -> None:
         stored = ImageRows(self._store)
         for key in spaces.keys(self._store):
-            self._place(stored, key, Objects(self._store, stored, key))
+            self._place(stored, key, self._objects(stored, key))
 
     def _place(self, stored: ImageRows, key: SpaceKey, objects: Objects) -> None:
         reduction, som = spaces.fitted(self._store, key)
-        for rows in _in_steps(np.arange(spaces.placed_rows(self._store, key), len(stored))):
+        for rows in _chunked(np.arange(spaces.placed_rows(self._store, key), vector_count(self._store, key))):
             self._pool.check_stop()
             reduced, used = objects.reduced(rows, reduction), objects.is_node(rows)
             units = np.zeros(used.shape, np.uint16)

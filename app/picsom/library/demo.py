@@ -109,7 +109,7 @@ def demo_plan(library: Library, profile: str | None, say: Callable[[str], None])
     if profile is None:
         profile = DEFAULT_PROFILE
         try:
-            models.prepare("dinov2", models.Runtime(library.settings.models, 1, library.settings.device))
+            models.prepare(models.DINOV2, models.Runtime(library.settings.models, 1, library.settings.device))
         except models.ModelError:
             profile = "classic"
             say("The model cannot be fetched, so the demo uses the `classic` profile, which needs none.")

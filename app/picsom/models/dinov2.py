@@ -6,9 +6,12 @@ from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
+from PIL import Image
 
 from picsom.arrays import Floats, Pixels
 from picsom.models.embedding import Embedding
+from picsom.models.model import Files, Model
+from picsom.models.source import WEIGHTS, Source
 from picsom.models.transformer import BLOCKS, Block, Grid, PatchProjection, Weights
 
 TRAINED_SIDE = 37
@@ -19,12 +22,13 @@ class Dinov2:
     name = "image"
     gelu: Literal["none", "tanh"] = "none"
 
-    def __init__(self, weights: Weights) -> None:
-        self._weights = weights
+    def __init__(self, files: Files) -> None:
+        self._weights = weights = Weights(files[WEIGHTS])
         self._project = PatchProjection(
             weights.under("embeddings.patch_embeddings.projection"),
             [0.485, 0.456, 0.406],
             [0.229, 0.224, 0.225],
+            Image.Resampling.BICUBIC,
         )
         positions = weights["embeddings.position_embeddings"][0]
         self._class_token = weights["embeddings.cls_token"][0] + positions[0]
@@ -53,6 +57,19 @@ class Dinov2:
     def embedding(self, encoded: Floats, grid: Grid) -> Embedding:
         tokens = self._final_norm(encoded)
         return Embedding(tokens[0].copy(), tokens[1:].reshape(*grid, -1))
+
+
+DINOV2 = Model(
+    "dinov2",
+    "DINOv2",
+    384,
+    Source(
+        "facebook/dinov2-small",
+        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        {WEIGHTS: "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
+    ),
+    Dinov2,
+)
 
 
 def patch_grid(height: int, width: int, patches: int) -> Grid:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from picsom.arrays import Floats
 from picsom.models.quantisation import balance
@@ -58,7 +57,7 @@ def open_encoder(source: Source, tower: Tower, runtime: Runtime) -> Encoder:
 
 def graph_file(source: Source, tower: Tower, engine: Engine) -> Path:
     """The tower's cached graph. If there is none, one process builds it while the others wait."""
-    folder = user_cache_path("picsom", appauthor=False) / "models" / f"{source.name}-{source.revision[:8]}"
+    folder = source.cache_folder
     path = folder / f"{tower.name}-{engine}-v{GRAPH_VERSION}.onnx"
     if not path.exists():
         from filelock import FileLock

@@ -1,13 +1,16 @@
 """A pretrained model's files, from the Hugging Face hub or from a folder."""
 
 import hashlib
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from picsom.models.runtime import ModelError
 
-WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
-WITHOUT_DOWNLOAD = "The `classic` profile needs no download."
+WEIGHTS = "model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -21,23 +24,46 @@ class Source:
     def name(self) -> str:
         return self.repository.split("/")[1]
 
+    @property
+    def pinned(self) -> str:
+        return f"{self.repository}@{self.revision}"
+
+    @property
+    def cache_folder(self) -> Path:
+        """For what is derived from the model. It may be missing, or not writable."""
+        return user_cache_path("picsom", appauthor=False) / "models" / f"{self.name}-{self.revision[:8]}"
+
     def fetch(self, file: str, folder: Path | None) -> Path:
         """Find one file, and check that it is the pinned revision's: libraries record that revision."""
         path = self._download(file) if folder is None else folder / self.name / file
         try:
-            with path.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
+            intact = self._is_intact(path, self.digests[file])
         except OSError as error:
             raise ModelError(
                 f"Cannot read {path}: {error.strerror}. Put it there with `hf download {self.repository} "
-                f"--revision {self.revision} --local-dir {path.parent}`. {WITHOUT_DOWNLOAD}"
+                f"--revision {self.revision} --local-dir {path.parent}`."
             ) from error
-        if digest != self.digests[file]:
+        if not intact:
             raise ModelError(
                 f"{path} is damaged, or is not from revision {self.revision} of {self.repository}. "
-                f"Delete it and fetch it again. {WITHOUT_DOWNLOAD}"
+                f"Delete it and fetch it again."
             )
         return path
+
+    def _is_intact(self, path: Path, digest: str) -> bool:
+        """Hashing takes seconds, so a file that has passed is trusted until it changes."""
+        status = path.stat()
+        identity = repr((digest, str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        passed = self.cache_folder / f"checked-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        if os.path.exists(passed):
+            return True
+        with path.open("rb") as stream:
+            if hashlib.file_digest(stream, "sha256").hexdigest() != digest:
+                return False
+        with suppress(OSError):
+            passed.parent.mkdir(parents=True, exist_ok=True)
+            passed.touch()
+        return True
 
     def _download(self, file: str) -> Path:
         import huggingface_hub as hub
@@ -55,22 +81,5 @@ class Source:
         except Exception as error:  # The hub's errors, and its HTTP client's, share no other base.
             raise ModelError(
                 f"Cannot download {self.repository} from Hugging Face ({error}). "
-                f"Connect to the network, or name a folder that holds the models. {WITHOUT_DOWNLOAD}"
+                f"Connect to the network, or name a folder that holds the models."
             ) from error
-
-
-SOURCES = {
-    "dinov2": Source(
-        "facebook/dinov2-small",
-        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
-        {WEIGHTS: "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
-    ),
-    "siglip": Source(
-        "google/siglip-base-patch16-224",
-        "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
-        {
-            WEIGHTS: "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
-            TOKENIZER: "c6e405cb7c670d56636a9402c81023a55bc6c3c53d89cf02b92f5c5005bfe920",
-        },
-    ),
-}

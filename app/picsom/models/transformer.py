@@ -1,11 +1,13 @@
 """The parts of the pre-norm transformer that DINOv2 and both towers of SigLIP share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
+from safetensors import safe_open
 
 from picsom.arrays import Floats, Pixels
 
@@ -67,14 +69,22 @@ class Tower(Protocol):
 class Weights:
     """A checkpoint's tensors below one prefix, in PyTorch's layout. Each is read when it is asked for."""
 
-    read: Callable[[str], Floats]
+    file: Path
     prefix: str = ""
 
     def __getitem__(self, name: str) -> Floats:
-        return self.read(self.prefix + name)
+        # Opened for each tensor, so that the file's pages do not stay mapped into every worker.
+        with safe_open(self.file, framework="numpy") as checkpoint:
+            return checkpoint.get_tensor(self.prefix + name)
+
+    def rows(self, name: str, rows: Iterable[int]) -> Floats:
+        """Some rows of a table, without reading the rest."""
+        with safe_open(self.file, framework="numpy") as checkpoint:
+            table = checkpoint.get_slice(self.prefix + name)
+            return np.concatenate([table[row : row + 1] for row in rows])
 
     def under(self, name: str) -> "Weights":
-        return Weights(self.read, f"{self.prefix}{name}.")
+        return Weights(self.file, f"{self.prefix}{name}.")
 
     def linear(self, *names: str) -> Linear:
         """One layer, or several of the same input side by side."""
@@ -88,7 +98,10 @@ class Weights:
 class PatchProjection:
     """Turns an image into tokens. The pixels' mean and deviation are for a range of 0 to 1."""
 
-    def __init__(self, weights: Weights, mean: list[float], deviation: list[float]) -> None:
+    def __init__(
+        self, weights: Weights, mean: list[float], deviation: list[float], resampling: Image.Resampling
+    ) -> None:
+        self._resampling = resampling
         kernel = weights["weight"].transpose(2, 3, 1, 0) / (255 * np.array(deviation))[:, None]
         bias = weights["bias"] - (kernel * 255 * np.array(mean)[:, None]).sum(axis=(0, 1, 2))
         # Whole pixels times multiples of 2⁻³⁶ add up exactly in float64, however BLAS splits the sum among
@@ -99,8 +112,6 @@ class PatchProjection:
     def __call__(self, rgb: Pixels, grid: Grid) -> Floats:
         """(rows · columns, width), from the whole image stretched over the grid."""
         (rows, columns), side = grid, self._side
-        pixels = np.asarray(
-            Image.fromarray(rgb).resize((columns * side, rows * side), Image.Resampling.BICUBIC)
-        )
+        pixels = np.asarray(Image.fromarray(rgb).resize((columns * side, rows * side), self._resampling))
         patches = pixels.reshape(rows, side, columns, side, 3).swapaxes(1, 2).reshape(rows * columns, -1)
         return self._linear(patches.astype(np.float64)).astype(np.float32)

@@ -17,6 +17,8 @@ from picsom.relevance.reduction import Reduction
 from picsom.som import TreeSom
 
 Kind = Literal["images", "segments"]
+Role = Literal["ranking", "segmenting", "text"]
+"""Every space ranks. One network's tokens also cut the segments, and one's vectors compare with texts'."""
 
 
 class SpaceKey(NamedTuple):
@@ -29,7 +31,10 @@ class SpaceKey(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """One descriptor over one kind of object, with its map."""
+    """One descriptor over one kind of object, with its map.
+
+    One that is filled in after the first pass may hold only the library's first rows so far.
+    """
 
     reduction: Reduction
     som: TreeSom
@@ -39,10 +44,28 @@ class Space:
     """(rows, slots), uint16: the bottom-level unit of the image, or of each node, composites included."""
     postings: Postings
     """The images, or the leaves, on each bottom-level unit."""
+    role: Role = "ranking"
+
+    @property
+    def filled(self) -> int:
+        return len(self.codes)
+
+    def has(self, rows: Ints) -> Bools:
+        return rows < self.filled
 
     def vectors(self, rows: Ints) -> Floats:
-        """The reduced vectors, as float32: (len(rows), slots, dimensions)."""
-        return self.reduction.decode(self.codes[rows])
+        """The reduced vectors, as float32: (len(rows), slots, dimensions). Zero in rows that it lacks."""
+        return self.reduction.decode(self._take(self.codes, rows))
+
+    def units_of(self, rows: Ints) -> Ints:
+        """(len(rows), slots). Zero in rows that it lacks, which is a real unit: see ``has``."""
+        return self._take(self.units, rows)
+
+    def _take(self, array: Ints, rows: Ints) -> Ints:
+        has = self.has(rows)
+        taken = array[np.where(has, rows, 0)]
+        taken[~has] = 0
+        return taken
 
 
 @dataclass(frozen=True)
@@ -73,8 +96,21 @@ class Index:
         return np.arange(self.leaves) < self.leaf_counts[rows][:, None]
 
     def is_object(self, key: SpaceKey, rows: Ints) -> Bools:
-        """(len(rows), slots): the slots of a space's vectors that are in use."""
-        return self.is_leaf(rows) if key.kind == "segments" else np.ones((len(rows), 1), bool)
+        """(len(rows), slots): the slots of a space's vectors that are in use, and filled."""
+        has = self.spaces[key].has(rows)[:, None]
+        return self.is_leaf(rows) & has if key.kind == "segments" else has
+
+    @property
+    def segmenting(self) -> SpaceKey | None:
+        """The segment space of the network whose tokens cut the segments. It has every row."""
+        return self._with_role("segmenting", "segments")
+
+    def text_space(self, kind: Kind) -> SpaceKey | None:
+        """The space whose vectors can be compared with texts', through ``Reduction.direction``."""
+        return self._with_role("text", kind)
+
+    def _with_role(self, role: Role, kind: Kind) -> SpaceKey | None:
+        return next((key for key, space in self.spaces_of(kind).items() if space.role == role), None)
 
     def roots(self, rows: Ints) -> Ints:
         """The node that is the whole image."""

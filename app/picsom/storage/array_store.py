@@ -21,8 +21,9 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
 from picsom.errors import StorageError
+from picsom.relevance.index import Role
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 READ_AHEAD_UP_TO = 2**29
 """Reading ahead soon has a smaller file in the cache. In a larger one, it makes each row cost a hundred."""
@@ -51,6 +52,13 @@ class SpaceEntry(BaseModel):
     """How it was trained. A space with another recipe than today's is trained again."""
     trained_rows: int
     listed_rows: int
+    role: Role = "ranking"
+
+
+class PassEntry(BaseModel):
+    folder: str
+    """Of its full vectors."""
+    described_with: str
 
 
 class Header(BaseModel):
@@ -62,6 +70,8 @@ class Manifest(Header):
     """The folder of the files. A rebuild starts a new one, so that no mapped file is written over."""
     described_with: str = ""
     """The segmenter, descriptors and models. Images that were described otherwise are described again."""
+    passes: dict[str, PassEntry] = {}
+    """The descriptors that are filled in after the first pass, by their names."""
     files: dict[str, FileEntry] = {}
     spaces: dict[str, SpaceEntry] = {}
     shed_rows: dict[str, int] = {}
@@ -150,7 +160,7 @@ class ArrayStore:
     def publish(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         draft = self.folder / f"{MANIFEST}.new"
-        fields = self.manifest.model_dump(mode="json", by_alias=True)
+        fields = self.manifest.model_dump(mode="json", by_alias=True) | {"format": FORMAT}
         draft.write_text(json.dumps(fields | {"crc": _crc(fields)}))
         for path in [*self._unsynced, draft]:
             with path.open("r+b") as file:

@@ -7,15 +7,15 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import find_objects
 
 from picsom.arrays import Floats, Ints
-from picsom.descriptors import DESCRIPTORS
-from picsom.relevance.index import SpaceKey
+from picsom.descriptors import Descriptor
+from picsom.relevance.index import Kind, SpaceKey
 from picsom.segmentation import Segmentation
 from picsom.storage.array_store import ArrayStore
 
@@ -44,22 +44,27 @@ def leaf_boxes(segmentation: Segmentation) -> Floats:
     return (np.array(corners) / np.tile(segmentation.labels.shape[::-1], 2)).astype(np.float32)
 
 
-def pack_vectors(key: SpaceKey, vectors: Floats, leaves: int) -> Columns:
-    """``vectors`` has one row for an image space, and one for each node for a segment space."""
-    descriptor = DESCRIPTORS[key.descriptor]
-    slots = 1 if key.kind == "images" else 2 * leaves - 1
-    if key.kind == "segments" and descriptor.pooled:
-        vectors, slots = vectors[: (len(vectors) + 1) // 2], leaves
-    if not descriptor.network:
-        return {str(key): _padded(vectors, slots, np.float16)}
+def pack_vectors(descriptor: Descriptor, vectors: Mapping[SpaceKey, Floats], leaves: int) -> Columns:
+    """``vectors`` has one row for the descriptor's image space, and one for each node for its other."""
+    images, segments = (SpaceKey(descriptor.name, kind) for kind in get_args(Kind))
+    nodes, slots = vectors[segments], 2 * leaves - 1
+    if descriptor.pooled:
+        nodes, slots = nodes[: (len(nodes) + 1) // 2], leaves
+    encode = _as_int8 if descriptor.network else _as_float16
+    return encode(images, vectors[images], 1) | encode(segments, nodes, slots)
+
+
+def _as_float16(key: SpaceKey, vectors: Floats, slots: int) -> Columns:
+    return {str(key): _padded(vectors, slots, np.float16)}
+
+
+def _as_int8(key: SpaceKey, vectors: Floats, slots: int) -> Columns:
     steps = (np.abs(vectors).max(1, keepdims=True) / 127).clip(1e-4).astype(np.float16)
     codes = np.rint(vectors / steps).clip(-127, 127)
     return {str(key): _padded(codes, slots, np.int8), f"{key}-steps": _padded(steps, slots, np.float16)}
 
 
-def pack(
-    segmentation: Segmentation, vectors: Mapping[SpaceKey, Floats], thumbnail: bytes, leaves: int
-) -> Packed:
+def pack(segmentation: Segmentation, vectors: Columns, thumbnail: bytes, leaves: int) -> Packed:
     columns = {
         "leaf_counts": np.array(segmentation.leaves, np.uint8),
         "merges": _padded(segmentation.merges, leaves - 1, np.uint8),
@@ -67,9 +72,9 @@ def pack(
         "boxes": _padded(np.rint(leaf_boxes(segmentation) * 255), leaves, np.uint8),
         "label_shapes": np.array(segmentation.labels.shape, np.uint16),
     }
-    for key, of_space in vectors.items():
-        columns |= pack_vectors(key, of_space, leaves)
-    return Packed(columns, {"thumbnails": thumbnail, "labels": zlib.compress(segmentation.labels.tobytes())})
+    return Packed(
+        columns | vectors, {"thumbnails": thumbnail, "labels": zlib.compress(segmentation.labels.tobytes())}
+    )
 
 
 def hash_start(image_id: str) -> int:
@@ -80,6 +85,12 @@ def row_count(store: ArrayStore) -> int:
     return store.rows("pictures/numbers")
 
 
+def keys(store: ArrayStore) -> list[SpaceKey]:
+    """The spaces for which full vectors are kept."""
+    columns = (PurePosixPath(name).stem.rpartition("-") for name in store.manifest.files)
+    return [SpaceKey(name, cast(Kind, kind)) for name, _, kind in columns if kind in get_args(Kind)]
+
+
 def vector_count(store: ArrayStore, key: SpaceKey) -> int:
     return store.manifest.shed_rows.get(str(key), 0) + store.rows(_file(store, str(key)))
 
@@ -87,7 +98,8 @@ def vector_count(store: ArrayStore, key: SpaceKey) -> int:
 def _file(store: ArrayStore, column: str) -> str:
     """A column that has shed its first rows starts a new file, since others may have mapped the old one."""
     shed = store.manifest.shed_rows.get(column.removesuffix("-steps"))
-    return f"pictures/{column}.{shed}" if shed else f"pictures/{column}"
+    later = store.manifest.passes.get(column.partition("-")[0])
+    return f"{later.folder if later else 'pictures'}/{column}{f'.{shed}' if shed else ''}"
 
 
 def shed_vectors(store: ArrayStore, key: SpaceKey) -> None:
@@ -101,6 +113,12 @@ def shed_vectors(store: ArrayStore, key: SpaceKey) -> None:
         store.append(_file(store, column), empty)
 
 
+def remove_vectors(store: ArrayStore, key: SpaceKey) -> None:
+    for column in (str(key), f"{key}-steps"):
+        store.manifest.files.pop(_file(store, column), None)
+    store.manifest.shed_rows.pop(str(key), None)
+
+
 def append_columns(store: ArrayStore, rows: Sequence[Columns]) -> None:
     for name in rows[0]:
         store.append(_file(store, name), np.stack([row[name] for row in rows]))
@@ -109,9 +127,9 @@ def append_columns(store: ArrayStore, rows: Sequence[Columns]) -> None:
 def append(store: ArrayStore, numbers: Sequence[int], ids: Sequence[str], stored: Sequence[Packed]) -> None:
     store.append("pictures/numbers", np.array(numbers, np.uint32))
     store.append("pictures/hashes", np.array([hash_start(image) for image in ids], np.uint64))
-    append_columns(store, [picture.columns for picture in stored])
+    append_columns(store, [image.columns for image in stored])
     for name in stored[0].blobs:
-        blobs = [picture.blobs[name] for picture in stored]
+        blobs = [image.blobs[name] for image in stored]
         ends = store.rows(f"pictures/{name}") + np.cumsum([len(blob) for blob in blobs], dtype=np.int64)
         store.append(f"pictures/{name}", np.frombuffer(b"".join(blobs), np.uint8))
         store.append(f"pictures/{name}-ends", ends)
@@ -121,7 +139,8 @@ class ImageRows:
     """Reads the rows that the store held when this was made."""
 
     def __init__(self, store: ArrayStore) -> None:
-        names = [name for name in store.manifest.files if name.startswith("pictures/")]
+        folders = {"pictures", *(entry.folder for entry in store.manifest.passes.values())}
+        names = [name for name in store.manifest.files if name.partition("/")[0] in folders]
         self.columns = {PurePosixPath(name).stem: store.read(name, scattered=name in BLOBS) for name in names}
         self._shed_rows = dict(store.manifest.shed_rows)
         self.numbers: Ints = self.columns.get("numbers", np.zeros(0, np.uint32))

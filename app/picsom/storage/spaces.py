@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from picsom.arrays import Bools, Ints
-from picsom.relevance.index import Index, Kind, Space, SpaceKey
+from picsom.relevance.index import Index, Kind, Role, Space, SpaceKey
 from picsom.relevance.postings import Listing, Postings
 from picsom.relevance.reduction import Reduction
 from picsom.som import TreeSom
@@ -30,7 +30,7 @@ def remove(store: ArrayStore, key: SpaceKey) -> None:
 
 
 def begin(
-    store: ArrayStore, key: SpaceKey, reduction: Reduction, som: TreeSom, recipe: str, rows: int
+    store: ArrayStore, key: SpaceKey, reduction: Reduction, som: TreeSom, recipe: str, rows: int, role: Role
 ) -> None:
     """Replace a space by a newly trained one, on which nothing is placed yet."""
     remove(store, key)
@@ -39,7 +39,7 @@ def begin(
     store.adopt(f"{folder}/som")
     for field in fields(reduction):
         store.append(f"{folder}/{field.name}", np.asarray(getattr(reduction, field.name))[None])
-    entry = SpaceEntry(folder=folder, listing="", recipe=recipe, trained_rows=rows, listed_rows=0)
+    entry = SpaceEntry(folder=folder, listing="", recipe=recipe, trained_rows=rows, listed_rows=0, role=role)
     store.manifest.spaces[str(key)] = entry
 
 
@@ -69,18 +69,19 @@ def place(store: ArrayStore, key: SpaceKey, codes: Ints, units: Ints) -> None:
 
 def _listing(stored: ImageRows, units: Ints, som: TreeSom, first_row: int) -> Listing:
     slots = (units.shape[1] + 1) // 2
-    used = np.arange(slots) < stored.columns["leaf_counts"][first_row:, None]
-    hashes = stored.columns["hashes"][first_row:]
+    used = np.arange(slots) < stored.columns["leaf_counts"][first_row : len(units), None]
+    hashes = stored.columns["hashes"][first_row : len(units)]
     return Listing.of(units[first_row:, :slots], used, hashes, som.grids[-1].size, first_row)
 
 
 def relist_if_due(store: ArrayStore, key: SpaceKey, stored: ImageRows, som: TreeSom) -> None:
     entry = store.manifest.spaces[str(key)]
-    if entry.listing and len(stored) - entry.listed_rows <= UNLISTED_ROWS:
+    rows = placed_rows(store, key)
+    if entry.listing and rows - entry.listed_rows <= UNLISTED_ROWS:
         return
     listing = _listing(stored, store.read(f"{entry.folder}/units"), som, 0)
     store.drop(entry.listing)
-    entry.listing, entry.listed_rows = f"{key}-listing.{token_hex(4)}", len(stored)
+    entry.listing, entry.listed_rows = f"{key}-listing.{token_hex(4)}", rows
     store.append(f"{entry.listing}/starts", listing.starts)
     store.append(f"{entry.listing}/objects", listing.objects)
 
@@ -90,9 +91,9 @@ def _space(store: ArrayStore, key: SpaceKey, stored: ImageRows) -> Space:
     reduction, som = fitted(store, key)
     reduced, units = codes(store, key, scattered=True), store.read(f"{entry.folder}/units")
     listings = [Listing(store.read(f"{entry.listing}/starts"), store.read(f"{entry.listing}/objects"))]
-    if entry.listed_rows < len(stored):
+    if entry.listed_rows < len(units):
         listings.append(_listing(stored, units, som, entry.listed_rows))
-    return Space(reduction, som, reduced, units, Postings(tuple(listings), reduced.shape[1]))
+    return Space(reduction, som, reduced, units, Postings(tuple(listings), reduced.shape[1]), entry.role)
 
 
 def read_index(store: ArrayStore, stored: ImageRows, live: Bools) -> Index | None:

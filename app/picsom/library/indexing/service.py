@@ -2,9 +2,9 @@
 
 import errno
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +15,19 @@ from picsom import models
 from picsom.errors import ConflictError, InputError, NotFoundError, StorageError
 from picsom.files.keyword_files import KeywordRow, read_keyword_file
 from picsom.files.scanning import from_text, to_text
+from picsom.indexing.filling import Filler
 from picsom.indexing.indexer import Indexer
-from picsom.indexing.profiles import profile_named
+from picsom.indexing.preparing import prepare_first_pass
+from picsom.indexing.profiles import Profile, profile_named
 from picsom.indexing.progress import Progress, Report
 from picsom.indexing.repair import open_for_writing
+from picsom.indexing.training import Trainer
 from picsom.indexing.worker_pool import WorkerPool
 from picsom.library.browsing.folders import Folders, Problem
 from picsom.library.context import LibraryContext
 from picsom.library.keywords.keywords import Keywords, Loaded
-from picsom.relevance.feedback import WORDS
 from picsom.storage import folders, images
+from picsom.storage.array_store import ArrayStore
 from picsom.storage.catalogue import fact, set_fact
 
 
@@ -59,6 +62,8 @@ class IndexReport:
     problems: list[Problem] = field(default_factory=list)
     repaired: list[str] = field(default_factory=list)
     keywords: Loaded | None = None
+    missing: str | None = None
+    """Which later pass could not be made, and why. Everything else works."""
 
 
 class IndexingService:
@@ -67,6 +72,7 @@ class IndexingService:
         self._catalogue = context.catalogue
         self.stop = threading.Event()
         self.progress: Progress | None = None
+        self.missing: str | None = None
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -101,7 +107,11 @@ class IndexingService:
                 raise InputError("That folder is the library's own data.")
         return read_keyword_file(plan.keywords) if plan.keywords else None
 
-    def run(self, plan: Plan, report: Report | None = None) -> IndexReport:
+    def run(
+        self, plan: Plan, report: Report | None = None, gives_way: Callable[[], bool] = lambda: False
+    ) -> IndexReport:
+        """The later passes are left for the next run as soon as ``gives_way`` says that one is waiting."""
+
         def tell(progress: Progress) -> None:
             self.progress = progress
             if report:
@@ -110,13 +120,13 @@ class IndexingService:
         rows = self.check(plan)
         with self._locked(), closing(WorkerPool(self._context.settings, self.stop)) as pool:
             self._context.view()  # refuses derived data of a newer version before anything is changed
-            self._adopt_profile(plan, tell)
+            self._adopt_profile(plan, tell, pool)
             with self._catalogue.writing() as db:
                 chosen, every = _chosen_folders(db, plan), folders.every(db)
             with self._catalogue.reading() as db:
-                profile = self._context.profile(words=bool(fact(db, "words")))
+                profile = profile_named(self._context.profile_name(), words=bool(fact(db, "words")))
                 store, damage = open_for_writing(self._context.derived, profile, db, verify=plan.verify)
-            if damage:
+            if damage or store.manifest.spaces.keys() != ArrayStore.open(store.folder).manifest.spaces.keys():
                 store.publish()
             indexer = Indexer(self._catalogue, store, profile, self._context.settings, pool, tell)
             # An empty store waits for every file of every folder.
@@ -129,15 +139,42 @@ class IndexingService:
             loaded = None
             if rows is not None:
                 loaded = Keywords(self._context).load_rows(rows, chosen[0].id if plan.folder else None)
-            indexer.catch_up_words()
-            indexer.train()
+            self._finish(store, profile, pool, tell, gives_way)
+            if plan.words and self.missing:
+                raise models.ModelError(self.missing)
         with self._catalogue.reading() as db:
             total = images.count(db)
         problems, tally = Folders(self._context).problems().items, indexer.tally
-        return IndexReport(total, tally.read, tally.described, tally.gone, offline, problems, damage, loaded)
+        return IndexReport(
+            total, tally.read, tally.described, tally.gone, offline, problems, damage, loaded, self.missing
+        )
 
-    def _adopt_profile(self, plan: Plan, tell: Report) -> None:
-        """Stored only once its networks are at hand, so that a failed download changes nothing."""
+    def _finish(
+        self,
+        store: ArrayStore,
+        profile: Profile,
+        pool: WorkerPool,
+        tell: Report,
+        gives_way: Callable[[], bool],
+    ) -> None:
+        """Make what was read searchable, and then make the later passes, the last to be asked for first."""
+        settings = self._context.settings
+        trainer = Trainer(self._catalogue, store, profile, settings, pool)
+        trainer.train_due(None, tell)
+        filler = Filler(store, profile, replace(self._context.runtime, threads=1), trainer, pool)
+        missing = []
+        for pair in reversed(profile.later):
+            try:
+                filler.fill(pair, tell, gives_way)
+            except models.ModelError as error:
+                lack = "Searching by words" if pair.role == "text" else "Ranking"
+                missing.append(f"{lack} lacks {pair.descriptor.title}. {error}")
+            if not gives_way():
+                trainer.train_due(None, tell)
+        self.missing = " ".join(missing) or None
+
+    def _adopt_profile(self, plan: Plan, tell: Report, pool: WorkerPool) -> None:
+        """Stored only once its first networks are at hand, so a failed download changes nothing."""
         current = self._context.profile_name()
         with self._catalogue.reading() as db:
             has_images = images.count(db) > 0
@@ -146,13 +183,12 @@ class IndexingService:
                 for row in folders.every(db)
                 if not row.online or not Path(from_text(row.root)).is_dir()
             ]
-        switching = plan.profile not in (None, current)
+        wanted = profile_named(plan.profile or current)
+        switching = wanted.described_with != profile_named(current).described_with
         if switching and has_images and away:
             raise ConflictError(f"Another profile reads every picture again, but {away[0]} is offline.")
-        needed = profile_named(plan.profile).networks if plan.profile and switching else []
-        for network in [*needed, *([WORDS.descriptor] if plan.words else [])]:
-            tell(Progress("Fetching the model"))
-            models.prepare(network, self._context.runtime)
+        if switching:
+            prepare_first_pass(wanted, self._context.runtime, tell, pool.check_stop)
         with self._catalogue.writing() as db:
             set_fact(db, "profile", plan.profile or current)
             if plan.words:

@@ -1,0 +1,70 @@
+"""The later passes: fill one more pair of spaces from the stored thumbnails and segments.
+
+No original is read, so folders that are offline are filled too. Rows are filled in their order.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from picsom.files.decoding import decode
+from picsom.indexing.describing import THUMBNAIL_SIDE, describe_segmented, packed_vectors
+from picsom.indexing.preparing import prepare
+from picsom.indexing.profiles import Profile, SpacePair
+from picsom.indexing.progress import Meter, Report, in_steps
+from picsom.indexing.training import Trainer
+from picsom.indexing.worker_pool import WorkerPool
+from picsom.models import Runtime
+from picsom.relevance.index import SpaceKey
+from picsom.segmentation import Segmentation
+from picsom.storage import image_rows
+from picsom.storage.array_store import ArrayStore
+from picsom.storage.catalogue import chunks
+
+BATCH = 8
+
+
+def _describe(
+    batch: Sequence[tuple[bytes, Segmentation]], pair: SpacePair, profile: Profile, runtime: Runtime
+) -> list[image_rows.Columns]:
+    images = [decode(jpeg, THUMBNAIL_SIDE).image for jpeg, _ in batch]
+    described = describe_segmented(images, [tree for _, tree in batch], pair, profile, runtime)
+    return [packed_vectors(one, profile) for one in described]
+
+
+class Filler:
+    """The caller holds the library's lock."""
+
+    def __init__(
+        self, store: ArrayStore, profile: Profile, runtime: Runtime, trainer: Trainer, pool: WorkerPool
+    ) -> None:
+        self._store, self._profile, self._runtime = store, profile, runtime
+        self._trainer, self._pool = trainer, pool
+
+    def fill(self, pair: SpacePair, report: Report, gives_way: Callable[[], bool]) -> None:
+        """Until every row has the pair, or until it ``gives_way`` to other work."""
+        stored = image_rows.ImageRows(self._store)
+        done = image_rows.vector_count(self._store, SpaceKey(pair.name, "images"))
+        if done == len(stored) or gives_way():
+            return
+        if pair.descriptor.network:
+            prepare(pair.descriptor.network, self._runtime, report, self._pool.check_stop)
+        rows = range(done, len(stored))
+        stage = "Adding words" if pair.role == "text" else f"Adding {pair.descriptor.title}"
+        for step in in_steps(self._described(pair, stored, rows, Meter(report, stage, len(rows)))):
+            image_rows.append_columns(self._store, step)
+            self._trainer.place_new_rows()
+            self._store.publish()
+            done += len(step)
+            self._trainer.train_while_filling(done, len(stored) - done)
+            if gives_way():
+                return
+
+    def _described(
+        self, pair: SpacePair, stored: image_rows.ImageRows, rows: range, meter: Meter
+    ) -> Iterator[image_rows.Columns]:
+        work = partial(_describe, pair=pair, profile=self._profile, runtime=self._runtime)
+        inputs = ((stored.thumbnail(row), stored.segmentation(row)) for row in rows)
+        size = max(1, min(BATCH, len(rows) // self._pool.threads))
+        for batch in self._pool.map(work, chunks(inputs, size)):
+            meter.advance(len(batch))
+            yield from batch
