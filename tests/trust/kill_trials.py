@@ -19,9 +19,9 @@ from pathlib import Path
 from painted import GROUNDS, THINGS, paint
 from painted_files import xmp
 from picsom import Example, Library, Mark
-from picsom.indexing import indexer
+from picsom.indexing import progress, training
 
-indexer.STEP_IMAGES, indexer.FIRST_MAPS_AT = 3, 4
+progress.STEP_IMAGES, training.FIRST_MAPS_AT = 3, 4
 
 
 def paint_start(top):

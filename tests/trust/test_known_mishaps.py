@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 
 from painted import GROUNDS, THINGS, paint
 from picsom import Example, Library
-from picsom.indexing import indexer, profiles, worker_pool
+from picsom.indexing import profiles, progress, training, worker_pool
 from picsom.web import create_app
 
 
@@ -47,7 +47,7 @@ def test_an_interrupted_run_does_not_start_over(folder, tmp_path, monkeypatch):
         if progress.stage == "Reading pictures" and progress.done == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(indexer, "STEP_IMAGES", 1)
+    monkeypatch.setattr(progress, "STEP_IMAGES", 1)
     with Library(tmp_path / "new", workers=0) as library:
         with pytest.raises(KeyboardInterrupt):
             library.index(folder, profile="minimal", report=interrupt)
@@ -93,7 +93,7 @@ def test_a_small_folder_has_the_maps_trained_again_only_if_it_is_very_different(
         (picture.point(lambda level: level // 8) if is_different else picture).save(
             tmp_path / f"more/{seed}.png"
         )
-    monkeypatch.setattr(indexer, "GROWTH_AT_REST", 2)
+    monkeypatch.setattr(training, "GROWTH_AT_REST", 2)
     stages = set()
     library.index(tmp_path / "more", report=lambda progress: stages.add(progress.stage))
     assert ("Training maps" in stages) == is_different

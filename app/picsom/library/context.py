@@ -12,6 +12,7 @@ from picsom.errors import InputError, StorageError
 from picsom.files.decoding import DecodedImage, decode
 from picsom.files.scanning import from_text, is_unchanged
 from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
+from picsom.indexing.repair import conform
 from picsom.library.view import View
 from picsom.models import Runtime
 from picsom.settings import Settings
@@ -44,7 +45,10 @@ class LibraryContext:
             return fact(db, "profile") or DEFAULT_PROFILE
 
     def profile(self, *, words: bool = False) -> Profile:
-        return profile_named(self.profile_name(), words=words)
+        with self.catalogue.reading() as db:
+            return profile_named(
+                fact(db, "profile") or DEFAULT_PROFILE, words=words or bool(fact(db, "words"))
+            )
 
     def _version(self) -> object:
         try:
@@ -70,6 +74,7 @@ class LibraryContext:
                 store = ArrayStore.open(self.derived)
                 if store.manifest.files and store.manifest.described_with != profile.described_with:
                     raise DamagedError("it was made with another model or profile")
+                conform(store, profile)
                 return View(store, db)
             except DamagedError as error:
                 damage = (

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from picsom.arrays import Bools, Ints
-from picsom.descriptors import DESCRIPTORS
 from picsom.errors import InputError, LimitError, NotFoundError
 from picsom.library.browsing.images import EVERYTHING
 from picsom.library.context import LibraryContext
@@ -60,11 +59,11 @@ class Maps:
         self._queries = queries
 
     def listing(self) -> list[MapInfo]:
-        index = self._context.view().index
+        index, pairs = self._context.view().index, self._context.profile().pairs
         return [
             MapInfo(
                 str(key),
-                DESCRIPTORS[key.descriptor].title,
+                pairs[key.descriptor].descriptor.title,
                 key.kind,
                 [grid.side for grid in space.som.grids],
                 space.som.toroidal,
@@ -176,5 +175,5 @@ def _unit_counts(index: Index, key: SpaceKey, allowed: Bools) -> Ints:
     mostly = 2 * np.count_nonzero(allowed) > len(allowed)
     rows = np.flatnonzero(~allowed if mostly else allowed)
     used = index.is_object(key, rows)
-    counts = np.bincount(space.units[rows, : used.shape[1]][used], minlength=size)
+    counts = np.bincount(space.units_of(rows)[:, : used.shape[1]][used], minlength=size)
     return space.postings.counts(np.arange(size)) - counts if mostly else counts

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from picsom.descriptors import DESCRIPTORS
 from picsom.errors import InputError, StorageError
 from picsom.files.delivery import Member, export_file, replacing, stream_zip, write_folder
 from picsom.library.context import CATALOGUE, LibraryContext
@@ -16,7 +15,6 @@ from picsom.library.exports.formats import FORMATS, ExportFormat
 from picsom.library.exports.job import ExportJob, ManyFiles, OneFile, safe_name
 from picsom.library.exports.selection import SelectedImages, Selection
 from picsom.library.queries.queries import Queries
-from picsom.relevance.feedback import WORDS
 from picsom.storage import folders
 from picsom.storage.snapshot import NO_ROW
 
@@ -80,11 +78,11 @@ class Exports:
     def write_vectors(self, out: Path | str) -> Exported:
         """An .npz with each file's relative path in `paths`, and its whole-image vector in `vectors`.
 
-        The vector is the network's own embedding. A profile without one gives its descriptors side by side.
+        The vector is the first network's embedding. A profile without one gives its descriptors side by side.
         """
         view = self._context.view()
-        keys = [key for key in view.ready_index.spaces if key.kind == "images" and key != WORDS]
-        keys = [key for key in keys if DESCRIPTORS[key.descriptor].network] or sorted(keys, key=str)
+        first_pass = self._context.profile().first_pass.spaces
+        keys = [key for key in view.ready_index.spaces_of("images") if key in first_pass]
         with self._context.catalogue.reading() as db:
             files = sorted(folders.paths(db), key=lambda file: (file.path, file.folder))
         rows = view.rows_of(file.image for file in files)
