@@ -8,7 +8,7 @@ from PIL import Image
 from picsom.arrays import Floats, Ints
 from picsom.errors import ConflictError
 from picsom.files.decoding import decode
-from picsom.indexing.describing import Described, describe, network
+from picsom.indexing.describing import Described, describe, embed_texts
 from picsom.library import geometry
 from picsom.library.cache import ResultCache
 from picsom.library.context import LibraryContext
@@ -102,9 +102,7 @@ class FeedbackBuilder:
     def _words(self, view: View, words: str) -> Floats:
         if WORDS not in view.ready_index.spaces:
             raise ConflictError("This library cannot be searched by words yet. Add them with `picsom words`.")
-        return self._cache.get(
-            words, lambda: network(WORDS.descriptor, self._context.runtime).embed_words(words)
-        )
+        return embed_texts([words], self._context.runtime)[0]
 
     def _region(self, view: View, row: int, mark: MarkEntry, with_crop: bool) -> Region:
         index = view.ready_index
@@ -117,16 +115,16 @@ class FeedbackBuilder:
         return Region(bool(mark.relevant), picture, _cover(segmentation, mark), crop)
 
     def _described(self, view: View, mark: MarkEntry, box: Box | None) -> Described:
-        words = WORDS in view.ready_index.spaces
+        spaces = tuple(view.ready_index.spaces)
 
         def compute() -> Described:
-            profile = self._context.profile(words=words)
+            profile = self._context.profile().limited_to(spaces)
             image = self._pixels(mark, CROPPING_SIDE if box else profile.decoded_side)
             if box:
                 image = image.crop(geometry.in_pixels(box, *image.size))
             return describe([image], profile, self._context.runtime)[0]
 
-        return self._cache.get((mark.image, mark.upload, box, view.manifest.described_with, words), compute)
+        return self._cache.get((mark.image, mark.upload, box, view.manifest.described_with, spaces), compute)
 
     def _pixels(self, mark: MarkEntry, longest: int) -> Image.Image:
         if mark.upload is None:
