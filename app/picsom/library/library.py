@@ -22,7 +22,7 @@ from picsom.library.keywords.keywords import Keywords
 from picsom.library.queries.queries import Queries
 from picsom.library.queries.types import Example
 from picsom.library.sandbox import Sandbox, sandbox_of
-from picsom.relevance.feedback import WORDS, Box
+from picsom.relevance.feedback import Box
 from picsom.settings import Settings
 from picsom.storage import backups, folders
 
@@ -35,6 +35,10 @@ class Status:
     profile: str
     words: bool
     """Queries can start from words."""
+    words_images: int
+    """How many of the images words can find so far."""
+    words_error: str | None
+    """What the last indexing could not add, and why. Everything else works."""
     problems: int
     offline: list[str]
     progress: Progress | None
@@ -84,11 +88,15 @@ class Library:
                 folders.problem_count(db),
                 [row.root for row in folders.every(db) if not row.online],
             )
+        key = view.index and view.index.text_space("images")
+        with_words = int(np.count_nonzero(view.live[: view.ready_index.spaces[key].filled])) if key else 0
         return Status(
             ready=view.index is not None,
             images=int(np.count_nonzero(view.live)),
             profile=self._context.profile_name(),
-            words=view.index is not None and WORDS in view.index.spaces,
+            words=with_words > 0,
+            words_images=with_words,
+            words_error=self._indexing.missing,
             problems=problems,
             offline=offline,
             progress=self._indexing.progress or (Progress("Waiting") if self._watcher.is_busy else None),
@@ -123,7 +131,7 @@ class Library:
         return self._indexing.run(Plan(root, profile, sheet, folder_keywords), report)
 
     def add_words(self, report: Report | None = None) -> IndexReport:
-        """Make the library searchable by words. This fetches SigLIP, about 800 MB, once."""
+        """Make the library searchable by words. This fetches SigLIP 2, 1.5 GB, once."""
         return self._indexing.run(Plan(words=True), report)
 
     def check(self, report: Report | None = None) -> IndexReport:
