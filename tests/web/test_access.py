@@ -122,6 +122,14 @@ def test_logging_out_ends_the_session_on_the_server():
     assert client.get(PICTURE, headers={"Cookie": cookie}).status_code == 401
 
 
+def test_nothing_that_the_browser_kept_is_good_after_logging_out():
+    client = client_of(protected(password=CHEAP_HASH))
+    log_in(client)
+    assert client.get(PICTURE).headers["Vary"] == "Cookie"
+    assert client.post("/logout").headers["Clear-Site-Data"] == '"cache"'
+    assert not client.cookies
+
+
 def test_a_program_gets_in_with_the_token_alone():
     client = client_of(protected(api_token="secret", password=CHEAP_HASH))
     sent = ["Bearer secret", "Bearer wrong", "Bearer ", "Basic secret"]
@@ -174,6 +182,11 @@ def test_read_only_visitors_change_only_queries_that_visitors_started():
     assert client.post("/api/v1/queries/owners/rounds").status_code == 403
     assert client.delete("/api/v1/queries/owners").status_code == 403
     assert client.post("/api/v1/keywords").status_code == 403
+    assert client.post("/api/v1/queries/q0/save").status_code == 403
+    undone = [
+        client.post(f"/api/v1/history/undo{asked}") for asked in ("?query=q0", "?query=owners", "?change=1")
+    ]
+    assert [answer.status_code for answer in undone] == [200, 403, 403]
 
 
 @pytest.mark.parametrize("path", ["/api/v1/keywords", "/login"])

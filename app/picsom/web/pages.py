@@ -1,6 +1,6 @@
 """The pages. Each is a frame that its script fills from the JSON interface."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from fastapi import APIRouter, Request, Response
 from fastapi.templating import Jinja2Templates
@@ -31,11 +31,18 @@ templates.env.globals.update(
 )
 
 
-def _page(name: str) -> Callable[[Request, OpenLibrary], Awaitable[Response]]:
-    async def render(request: Request, library: OpenLibrary) -> Response:
+def _page(name: str) -> Callable[[Request, OpenLibrary], Response]:
+    def render(request: Request, library: OpenLibrary) -> Response:
         settings = library.settings
-        facts = {"read_only": settings.read_only, "has_login": bool(settings.password or settings.api_token)}
-        return templates.TemplateResponse(request, f"{name}.html", {"page": name, **facts})
+        query = request.query_params.get("id", "") if name == "query" else None
+        facts = {
+            "page": name,
+            "query": query,
+            "read_only": settings.read_only,
+            "locked": settings.read_only and query not in request.state.visitors_queries,
+            "has_login": bool(settings.password or settings.api_token),
+        }
+        return templates.TemplateResponse(request, f"{name}.html", facts)
 
     return render
 

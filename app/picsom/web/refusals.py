@@ -1,6 +1,7 @@
 """Turn errors into answers whose ``detail`` names the cause."""
 
 from dataclasses import dataclass
+from traceback import walk_tb
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -34,12 +35,14 @@ def explain_refusals(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def failed(_: Request, error: Exception) -> JSONResponse:
-        # Checksums are read only by `picsom check`, so changed bytes can show up as any error at all.
-        return _answer(
-            500,
-            f"PicSOM failed ({type(error).__name__}); its log has the details. Damaged index files can "
-            "cause this, and `picsom check` rebuilds them. Keywords and marks are safe.",
-        )
+        remedy = " If index files are damaged, `picsom check` rebuilds them." if _is_in_index(error) else ""
+        return _answer(500, f"PicSOM failed ({type(error).__name__}); its log has the details.{remedy}")
+
+
+def _is_in_index(error: Exception) -> bool:
+    """Checksums are read only by `picsom check`, so changed bytes first show when they are unpacked."""
+    modules = {frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__)}
+    return "picsom.storage.image_rows" in modules
 
 
 def _answer(status: int, detail: str) -> JSONResponse:

@@ -51,7 +51,11 @@ class Gate:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                # On Back, browsers reuse even a stale answer, unless it was never stored.
+                if headers.get("Content-Type") == "application/json":
+                    headers["Cache-Control"] = "no-store"
             await send(message)
 
         request = Request(scope)

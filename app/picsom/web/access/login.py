@@ -5,11 +5,12 @@ import secrets
 from urllib.parse import parse_qs, quote
 
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.templating import Jinja2Templates
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from picsom.resources import resource
 from picsom.settings import Settings
@@ -34,7 +35,17 @@ class Login:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = await self._answer(Request(scope, receive)) if scope["type"] == "http" else None
-        await (answer or self._app)(scope, receive, send)
+
+        async def send_for_this_login(message: Message) -> None:
+            """What the browser keeps holds only with the cookie, and Back must not find a page kept."""
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.add_vary_header("Cookie")
+                if headers.get("Content-Type", "").startswith("text/html"):
+                    headers["Cache-Control"] = "no-store"
+            await send(message)
+
+        await (answer or self._app)(scope, receive, send_for_this_login)
 
     async def _answer(self, request: Request) -> Response | None:
         """None lets the request through."""
@@ -42,8 +53,7 @@ class Login:
         if route == "/login":
             return await self._log_in(request) if request.method == "POST" else RedirectResponse("./", 303)
         if (request.method, route) == ("POST", "/logout"):
-            self._sessions.end(session)
-            return RedirectResponse("./", 303)
+            return self._log_out(session)
         if route.startswith("/static/") or self._sessions.is_open(session):
             return None
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -89,6 +99,12 @@ class Login:
         )
         return response
 
+    def _log_out(self, session: str) -> Response:
+        self._sessions.end(session)
+        response = RedirectResponse("./", 303, {"Clear-Site-Data": '"cache"'})
+        response.set_cookie(self._cookie, max_age=0, path=None)
+        return response
+
     def _is_password(self, guess: str) -> bool:
         return self._password.matches(guess) if self._password else self._is_token(guess)
 
@@ -102,8 +118,7 @@ class Login:
             "error": error,
             "label": "Password" if self._password else "API token",
         }
-        headers = {"Cache-Control": "no-store", **_CHALLENGE}
-        return self._templates.TemplateResponse(request, "login.html", context, status, headers)
+        return self._templates.TemplateResponse(request, "login.html", context, status, _CHALLENGE)
 
 
 def _client(request: Request) -> str:

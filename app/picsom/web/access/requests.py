@@ -4,6 +4,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 QUERIES, UPLOADS = "/api/v1/queries", "/api/v1/uploads"
+EXPORTS, UNDO = "/api/v1/exports", "/api/v1/history/undo"
 
 
 def route_of(request: Request) -> str:
