@@ -93,7 +93,7 @@ class Watcher:
     def _run(self, plan: Plan) -> None:
         try:
             self._notices.follow(self._roots(plan))
-            report = self._indexing.run(plan, self._report)
+            report = self._indexing.run(plan, self._report, gives_way=lambda: len(self._plans) > 1)
             self.error = None
             if self._finished:
                 self._finished(report)
