@@ -13,6 +13,7 @@ from picsom.cli.options import (
     ProfileOption,
     open_library,
 )
+from picsom.errors import PicsomError
 
 
 def index(
@@ -41,7 +42,10 @@ def words(library: LibraryOption = None) -> None:
 
     with open_library(library) as opened, ProgressLine() as line:
         report = opened.add_words(line)
-    say(f"{report.images:,} pictures can be searched by words.")
+        count = opened.status().words_images
+    if report.missing and count < report.images:
+        raise PicsomError(report.missing)
+    say(f"{count:,} pictures can be searched by words.")
 
 
 def check(library: LibraryOption = None) -> None:

@@ -8,6 +8,7 @@ from typing import Self
 import typer
 from rich import progress as bars
 from rich.console import Console
+from rich.filesize import decimal
 
 from picsom.library import IndexReport, Loaded, Progress
 
@@ -21,7 +22,10 @@ def say(text: str) -> None:
 
 
 def _figures(progress: Progress) -> str:
-    count = f"{progress.done:,} of {progress.total:,}" if progress.total else f"{progress.done or '':}"
+    show = decimal if progress.unit == "bytes" else "{:,}".format
+    count = " of ".join(show(figure) for figure in (progress.done, progress.total) if figure is not None)
+    if not progress.done and not progress.total:
+        return ""
     if progress.seconds_left is None:
         return count
     return f"{count}, {timedelta(seconds=round(progress.seconds_left))} left"
@@ -48,19 +52,21 @@ class ProgressLine:
 
     def __call__(self, progress: Progress) -> None:
         if not self._bar.console.is_terminal:
-            if time.monotonic() - self._logged > LOG_SECONDS:
+            starts_download = progress.unit == "bytes" and progress.stage != self._stage
+            self._stage = progress.stage
+            if starts_download or time.monotonic() - self._logged > LOG_SECONDS:
                 self._logged = time.monotonic()
                 say(f"{progress.stage}: {_figures(progress)}".rstrip(": "))
             return
         if progress.stage != self._stage:
             self.clear()
             self._stage = progress.stage
-            if not progress.done and not progress.total:
-                return  # a download draws its own bar
         if not self._bar.task_ids:
             self._bar.add_task(progress.stage, total=progress.total, figures="")
             self._bar.start()
-        self._bar.update(self._bar.task_ids[0], completed=progress.done, figures=_figures(progress))
+        self._bar.update(
+            self._bar.task_ids[0], completed=progress.done, total=progress.total, figures=_figures(progress)
+        )
 
     def clear(self) -> None:
         for task in self._bar.task_ids:

@@ -1,8 +1,9 @@
 """From decoded pixels to segments and vectors, for the library's images and for uploads alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -16,6 +17,9 @@ from picsom.models.embedding import Embedding
 from picsom.relevance.index import SpaceKey
 from picsom.segmentation import Segmentation, segment
 from picsom.storage import image_rows
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 THUMBNAIL_SIDE = 400
 THUMBNAIL_QUALITY = 82
@@ -86,13 +90,31 @@ def packed_vectors(described: Described, profile: Profile) -> image_rows.Columns
 
 def packed(
     images: Sequence[Image.Image], profile: Profile, runtime: models.Runtime
-) -> list[image_rows.Packed]:
-    """The first pass: all that the array store keeps of each image."""
-    leaves = profile.segmenter.leaves
-    return [
-        image_rows.pack(described.segmentation, packed_vectors(described, profile), thumbnail(image), leaves)
-        for image, described in zip(images, describe(images, profile.first_pass, runtime), strict=True)
-    ]
+) -> list[image_rows.Packed | str]:
+    """The first pass: all that the array store keeps of each image, or why it cannot be described."""
+
+    def pack(batch: Sequence[Image.Image]) -> list[image_rows.Packed]:
+        leaves = profile.segmenter.leaves
+        return [
+            image_rows.pack(one.segmentation, packed_vectors(one, profile), thumbnail(image), leaves)
+            for image, one in zip(batch, describe(batch, profile.first_pass, runtime), strict=True)
+        ]
+
+    return isolating_faults(pack, images)
+
+
+def isolating_faults(
+    work: Callable[[Sequence[Item]], list[Outcome]], batch: Sequence[Item]
+) -> list[Outcome | str]:
+    """An item on which the work fails gets the reason in place of an outcome, and spoils no other."""
+    try:
+        return list(work(batch))
+    except models.ModelError:
+        raise
+    except Exception as error:
+        if len(batch) == 1:
+            return [f"The picture could not be described ({type(error).__name__}: {error})."]
+    return [outcome for item in batch for outcome in isolating_faults(work, [item])]
 
 
 def embed_texts(phrases: Sequence[str], runtime: models.Runtime) -> Floats:

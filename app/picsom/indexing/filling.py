@@ -5,9 +5,12 @@ No original is read, so folders that are offline are filled too. Rows are filled
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
+
+from PIL import Image
 
 from picsom.files.decoding import decode
-from picsom.indexing.describing import THUMBNAIL_SIDE, describe_segmented, packed_vectors
+from picsom.indexing.describing import THUMBNAIL_SIDE, describe_segmented, isolating_faults, packed_vectors
 from picsom.indexing.preparing import prepare
 from picsom.indexing.profiles import Profile, SpacePair
 from picsom.indexing.progress import Meter, Report, in_steps
@@ -20,15 +23,34 @@ from picsom.storage import image_rows
 from picsom.storage.array_store import ArrayStore
 from picsom.storage.catalogue import chunks
 
+Stored = tuple[bytes, Segmentation]
+"""A thumbnail, and the segments of its image."""
+
 BATCH = 8
+BLANK = Image.new("RGB", (1, 1), "grey")
 
 
 def _describe(
-    batch: Sequence[tuple[bytes, Segmentation]], pair: SpacePair, profile: Profile, runtime: Runtime
-) -> list[image_rows.Columns]:
-    images = [decode(jpeg, THUMBNAIL_SIDE).image for jpeg, _ in batch]
-    described = describe_segmented(images, [tree for _, tree in batch], pair, profile, runtime)
-    return [packed_vectors(one, profile) for one in described]
+    batch: Sequence[Stored], pair: SpacePair, profile: Profile, runtime: Runtime
+) -> list[tuple[image_rows.Columns, str | None]]:
+    """Each row's vectors, and its fault. Rows have no gaps, so one that fails is described as a blank."""
+
+    def columns(images: Sequence[Image.Image], trees: Sequence[Segmentation]) -> list[image_rows.Columns]:
+        return [
+            packed_vectors(one, profile) for one in describe_segmented(images, trees, pair, profile, runtime)
+        ]
+
+    def work(part: Sequence[Stored]) -> list[image_rows.Columns]:
+        return columns([decode(jpeg, THUMBNAIL_SIDE).image for jpeg, _ in part], [tree for _, tree in part])
+
+    return [
+        (columns([BLANK], [tree])[0], outcome) if isinstance(outcome, str) else (outcome, None)
+        for (_, tree), outcome in zip(batch, isolating_faults(work, batch), strict=True)
+    ]
+
+
+class _GivingWayError(Exception):
+    """Ends a download, for other work."""
 
 
 class Filler:
@@ -39,6 +61,8 @@ class Filler:
     ) -> None:
         self._store, self._profile, self._runtime = store, profile, runtime
         self._trainer, self._pool = trainer, pool
+        self.faults: dict[int, str] = {}
+        """Why an image could not be described, by its number."""
 
     def fill(self, pair: SpacePair, report: Report, gives_way: Callable[[], bool]) -> None:
         """Until every row has the pair, or until it ``gives_way`` to other work."""
@@ -46,8 +70,17 @@ class Filler:
         done = image_rows.vector_count(self._store, SpaceKey(pair.name, "images"))
         if done == len(stored) or gives_way():
             return
-        if pair.descriptor.network:
-            prepare(pair.descriptor.network, self._runtime, report, self._pool.check_stop)
+
+        def check_stop() -> None:
+            self._pool.check_stop()
+            if gives_way():
+                raise _GivingWayError
+
+        try:
+            if pair.descriptor.network:
+                prepare(pair.descriptor.network, self._runtime, report, check_stop)
+        except _GivingWayError:
+            return
         rows = range(done, len(stored))
         stage = "Adding words" if pair.role == "text" else f"Adding {pair.descriptor.title}"
         for step in in_steps(self._described(pair, stored, rows, Meter(report, stage, len(rows)))):
@@ -65,6 +98,9 @@ class Filler:
         work = partial(_describe, pair=pair, profile=self._profile, runtime=self._runtime)
         inputs = ((stored.thumbnail(row), stored.segmentation(row)) for row in rows)
         size = max(1, min(BATCH, len(rows) // self._pool.threads))
-        for batch in self._pool.map(work, chunks(inputs, size)):
-            meter.advance(len(batch))
-            yield from batch
+        outcomes = chain.from_iterable(self._pool.map(work, chunks(inputs, size)))
+        for row, (columns, fault) in zip(rows, outcomes, strict=True):
+            if fault:
+                self.faults[int(stored.numbers[row])] = f"{pair.descriptor.title}: {fault}"
+            meter.advance()
+            yield columns

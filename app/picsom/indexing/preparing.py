@@ -10,8 +10,20 @@ from picsom.indexing.progress import Meter, Report
 def prepare(
     model: models.Model, runtime: models.Runtime, report: Report, check_stop: Callable[[], None]
 ) -> None:
-    Meter(report, "Preparing the model")
-    models.prepare(model, runtime)
+    """``check_stop`` interrupts a download by raising. The next one goes on from there."""
+    meter: Meter | None = None
+
+    def watch(done: int, total: int | None) -> None:
+        nonlocal meter
+        check_stop()
+        if meter is None or meter.total != total:
+            meter = Meter(report, f"Downloading {model.title}", total, "bytes")
+        meter.advance(done - meter.done)
+        if done == total:
+            Meter(report, f"Preparing {model.title}")
+
+    Meter(report, f"Preparing {model.title}")
+    models.prepare(model, runtime, watch)
 
 
 def prepare_first_pass(

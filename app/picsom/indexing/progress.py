@@ -27,19 +27,19 @@ Report = Callable[[Progress], None]
 
 class Meter:
     def __init__(self, report: Report, stage: str, total: int | None = None, unit: Unit = "pictures") -> None:
-        self._report, self._stage, self._total, self._unit = report, stage, total, unit
-        self._done = 0
+        self._report, self._stage, self.total, self._unit = report, stage, total, unit
+        self.done = 0
         self._first: tuple[float, int] | None = None
         report(Progress(stage, 0, total, None, unit))
 
     def advance(self, steps: int = 1) -> None:
-        self._done += steps
+        self.done += steps
         # The pace is measured from the first result, since starting the workers is paid only once.
-        began, done_then = self._first = self._first or (time.monotonic(), self._done)
+        began, done_then = self._first = self._first or (time.monotonic(), self.done)
         elapsed, left = time.monotonic() - began, None
-        if self._total and elapsed > 1:
-            left = elapsed / (self._done - done_then) * (self._total - self._done)
-        self._report(Progress(self._stage, self._done, self._total, left, self._unit))
+        if self.total and elapsed > 1 and self.done > done_then:
+            left = elapsed / (self.done - done_then) * (self.total - self.done)
+        self._report(Progress(self._stage, self.done, self.total, left, self._unit))
 
 
 def in_steps(items: Iterable[T]) -> Iterator[list[T]]:

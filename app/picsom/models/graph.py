@@ -73,6 +73,16 @@ def build_graph(blocks: Iterable[Block], gelu: str, engine: Engine) -> ModelProt
     tokens = graph.add("Cast", "tokens", to=helper.np_dtype_to_tensor_dtype(graph.real))
     for block in blocks:
         tokens = graph.block(tokens, block, gelu)
+    return _model(graph, tokens)
+
+
+def trial_graph() -> ModelProto:
+    """One small product, to find out whether a device works."""
+    graph = _Graph("float32")
+    return _model(graph, graph.add("MatMul", "tokens", np.eye(2)))
+
+
+def _model(graph: _Graph, tokens: str) -> ModelProto:
     graph.nodes.append(helper.make_node("Cast", [tokens], ["encoded"], to=TensorProto.FLOAT))
     inputs, outputs = (
         [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", "count", "width"])]

@@ -11,7 +11,7 @@ from picsom.arrays import Floats, Pixels
 from picsom.models.embedding import Embedding
 from picsom.models.engines import open_encoder
 from picsom.models.model import ImageTower, Model, TextTower
-from picsom.models.runtime import Runtime
+from picsom.models.runtime import Runtime, Watch
 from picsom.models.transformer import Encoder
 
 
@@ -72,6 +72,11 @@ def load(model: Model, runtime: Runtime) -> Network:
     return Network(model, runtime)
 
 
-def prepare(model: Model, runtime: Runtime) -> None:
-    """Fetch a model, and build or compile what runs it, so that workers find all of that cached."""
-    Network(model, runtime).embed(np.zeros((1, 1, 3), np.uint8), patches=1)
+def prepare(model: Model, runtime: Runtime, watch: Watch = lambda *_: None) -> None:
+    """Fetch a model, and build or compile what runs it, so that workers and queries find that cached."""
+    for file in model.source.digests:
+        model.source.fetch(file, runtime.folder, watch)
+    network = Network(model, runtime)
+    network.embed(np.zeros((1, 1, 3), np.uint8), patches=1)
+    if model.text_tower:
+        network.embed_texts([model.name])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from picsom.models.runtime import ModelError
+from picsom.models.runtime import ModelError, Watch
 
 WEIGHTS = "model.safetensors"
 
@@ -33,9 +33,9 @@ class Source:
         """For what is derived from the model. It may be missing, or not writable."""
         return user_cache_path("picsom", appauthor=False) / "models" / f"{self.name}-{self.revision[:8]}"
 
-    def fetch(self, file: str, folder: Path | None) -> Path:
+    def fetch(self, file: str, folder: Path | None, watch: Watch = lambda *_: None) -> Path:
         """Find one file, and check that it is the pinned revision's: libraries record that revision."""
-        path = self._download(file) if folder is None else folder / self.name / file
+        path = self._download(file, watch) if folder is None else folder / self.name / file
         try:
             intact = self._is_intact(path, self.digests[file])
         except OSError as error:
@@ -65,21 +65,19 @@ class Source:
             passed.touch()
         return True
 
-    def _download(self, file: str) -> Path:
-        import huggingface_hub as hub
+    def _download(self, file: str, watch: Watch) -> Path:
+        """Into the hub's cache, as the hub itself does where there are no symbolic links."""
+        from huggingface_hub import constants, hf_hub_url
 
-        if isinstance(
-            cached := hub.try_to_load_from_cache(self.repository, file, revision=self.revision), str
-        ):
-            return Path(cached)
-        try:
-            # Offline, this fails at once, where the download would keep retrying.
-            hub.get_hf_file_metadata(
-                hub.hf_hub_url(self.repository, file, revision=self.revision), timeout=10
-            )
-            return Path(hub.hf_hub_download(self.repository, file, revision=self.revision))
-        except Exception as error:  # The hub's errors, and its HTTP client's, share no other base.
-            raise ModelError(
-                f"Cannot download {self.repository} from Hugging Face ({error}). "
-                f"Connect to the network, or name a folder that holds the models."
-            ) from error
+        folder = f"models--{self.repository.replace('/', '--')}"
+        path = Path(constants.HF_HUB_CACHE, folder, "snapshots", self.revision, file)
+        if not os.path.exists(path):
+            from picsom.models.download import download
+
+            download(hf_hub_url(self.repository, file, revision=self.revision), path, watch)
+            if not self._is_intact(path, self.digests[file]):
+                path.unlink()
+                raise ModelError(
+                    f"The download of {self.repository} arrived damaged. Index again to repeat it."
+                )
+        return path

@@ -8,13 +8,14 @@ import json
 import mmap
 import os
 import sys
+import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import prod
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +24,11 @@ from pydantic import BaseModel, Field, ValidationError
 from picsom.errors import StorageError
 from picsom.relevance.index import Role
 
+T = TypeVar("T")
+
 FORMAT = 2
 MANIFEST = "manifest.json"
+PATIENCE_SECONDS = 5 if sys.platform == "win32" else 0
 READ_AHEAD_UP_TO = 2**29
 """Reading ahead soon has a smaller file in the cache. In a larger one, it makes each row cost a hundred."""
 
@@ -82,6 +86,16 @@ def _crc(fields: dict[str, Any]) -> int:
     return zlib.crc32(json.dumps(fields).encode())
 
 
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace a file that a reader has open, and to open one that is being replaced."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.01)
+    return action()
+
+
 class ArrayStore:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
@@ -92,7 +106,7 @@ class ArrayStore:
     def open(cls, folder: Path) -> "ArrayStore":
         """What was last published; empty if nothing was."""
         try:
-            text = (folder / MANIFEST).read_bytes()
+            text = _patiently((folder / MANIFEST).read_bytes)
         except FileNotFoundError:
             return cls(folder, Manifest())
         try:
@@ -166,7 +180,7 @@ class ArrayStore:
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
         self._unsynced.clear()
-        draft.replace(self.folder / MANIFEST)
+        _patiently(lambda: draft.replace(self.folder / MANIFEST))
 
     def sweep(self) -> None:
         """Delete what the manifest no longer names. Those who have mapped it read on."""

@@ -28,7 +28,9 @@ from picsom.library.context import LibraryContext
 from picsom.library.keywords.keywords import Keywords, Loaded
 from picsom.storage import folders, images
 from picsom.storage.array_store import ArrayStore
-from picsom.storage.catalogue import fact, set_fact
+from picsom.storage.catalogue import set_fact
+
+NAMED_FAULTS = 20
 
 
 class BusyError(ConflictError):
@@ -124,7 +126,7 @@ class IndexingService:
             with self._catalogue.writing() as db:
                 chosen, every = _chosen_folders(db, plan), folders.every(db)
             with self._catalogue.reading() as db:
-                profile = profile_named(self._context.profile_name(), words=bool(fact(db, "words")))
+                profile = self._context.profile()
                 store, damage = open_for_writing(self._context.derived, profile, db, verify=plan.verify)
             if damage or store.manifest.spaces.keys() != ArrayStore.open(store.folder).manifest.spaces.keys():
                 store.publish()
@@ -140,8 +142,6 @@ class IndexingService:
             if rows is not None:
                 loaded = Keywords(self._context).load_rows(rows, chosen[0].id if plan.folder else None)
             self._finish(store, profile, pool, tell, gives_way)
-            if plan.words and self.missing:
-                raise models.ModelError(self.missing)
         with self._catalogue.reading() as db:
             total = images.count(db)
         problems, tally = Folders(self._context).problems().items, indexer.tally
@@ -171,6 +171,9 @@ class IndexingService:
                 missing.append(f"{lack} lacks {pair.descriptor.title}. {error}")
             if not gives_way():
                 trainer.train_due(None, tell)
+        with self._catalogue.reading() as db:
+            places = images.locations(db, list(filler.faults)[:NAMED_FAULTS])
+        missing += [f"{files[0].path}: {filler.faults[image]}" for image, files in places.items() if files]
         self.missing = " ".join(missing) or None
 
     def _adopt_profile(self, plan: Plan, tell: Report, pool: WorkerPool) -> None:
