@@ -28,7 +28,7 @@ from picsom.library.queries.marks import MarkEntry
 from picsom.library.queries.ranking import Question
 from picsom.library.queries.types import Example, Mark, Query, QueryOptions, Round, StandingMark
 from picsom.library.view import View
-from picsom.limits import MEGABYTE
+from picsom.limits import MAX_KEYWORD_LENGTH, MEGABYTE
 from picsom.relevance.feedback import Feedback
 from picsom.storage import images, keywords, queries
 
@@ -290,8 +290,8 @@ def _checked_name(name: str) -> str:
 
 
 def _name_for(db: Connection, examples: Sequence[MarkEntry], options: QueryOptions) -> str:
-    if subject := options.words or options.keyword:
-        return _checked_name(subject)
+    if subject := ", ".join(options.phrases) or options.keyword:
+        return _checked_name(subject[:MAX_KEYWORD_LENGTH])
     if examples and examples[0].image:
         path = images.records(db, [examples[0].image])[examples[0].image].first_path
         return f"Like {PurePosixPath(path or 'a picture').name}"
