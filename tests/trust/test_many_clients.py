@@ -4,7 +4,7 @@ from itertools import count
 import httpx
 
 from painted import paint
-from picsom.indexing import indexer
+from picsom.indexing import progress
 from picsom.web import create_app
 from serving import served
 
@@ -26,7 +26,7 @@ def test_twenty_clients_lose_no_mark_while_maps_are_trained_again(library, tmp_p
         assert len(shown) == len(set(shown)) == 1 + 6 * ROUNDS
         return query, marks
 
-    monkeypatch.setattr(indexer, "STEP_IMAGES", 4)
+    monkeypatch.setattr(progress, "STEP_IMAGES", 4)
     (tmp_path / "more").mkdir()
     examples, seeds = [image.id for image in library.images.listing(limit=CLIENTS).items], count(1000)
     with (
