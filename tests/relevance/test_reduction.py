@@ -36,3 +36,13 @@ def test_a_direction_ranks_reduced_vectors_as_its_vector_ranks_the_originals(sam
 def test_identical_vectors_reduce_to_finite_values():
     reduction = Reduction.fit(np.ones((3, 4), np.float32), Recipe(whitening=0.5, unit_length=True))
     assert np.isfinite(reduction.apply(np.eye(4))).all()
+
+
+def test_four_bit_codes_take_half_the_bytes_and_round_to_the_nearest_step():
+    sample = np.random.default_rng(0).uniform(-1, 1, (500, 3, 16)).astype(np.float32)
+    reduction = Reduction.fit(sample[:, 0], Recipe(dimensions=12, bits=4))
+    reduced = reduction.apply(sample).clip(-7 * reduction.steps, 7 * reduction.steps)
+    codes = reduction.encode(reduced)
+    assert (codes.shape, codes.dtype) == ((500, 3, 6), np.int8)
+    assert (abs(reduction.decode(codes) - reduced) <= 0.501 * reduction.steps).all()
+    assert not reduction.decode(np.zeros(6, np.int8)).any()

@@ -92,7 +92,7 @@ TEXT = SpacePair(
     network_descriptor(models.SIGLIP),
     "text",
     images=Recipe(dimensions=384, whitening=0.25, unit_length=True),
-    segments=Recipe(dimensions=160, unit_length=True),
+    segments=Recipe(dimensions=256, unit_length=True, bits=4),
 )
 
 DEFAULT_PROFILE = "standard"

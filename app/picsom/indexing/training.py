@@ -27,7 +27,7 @@ MAP_SAMPLE = 200_000
 REDUCTION_SAMPLE = 50_000
 ROWS_AT_A_TIME = 512
 SHED_FROM = 50_000
-"""A library of this size keeps its segments' full network vectors only until a reduction has been
+"""A library of this size keeps full network vectors only until a reduction has been
 fitted with them. They are larger than all else together, and no later image is limited by their loss."""
 FEWEST_ROWS_FOR_DRIFT, LEAST_SHARE_FOR_DRIFT = 32, 0.01
 DRIFT_THRESHOLD = 0.5
@@ -126,16 +126,42 @@ class Trainer:
         counts = {key: vector_count(self._store, key) for key in keys}
         rows = {key: live[live < counts[key]] for key in keys}
         objects = {key: self._objects(stored, key) for key in keys}
-        reductions = {key: _fit_reduction(objects[key], rows[key], self._profile.spaces[key]) for key in keys}
+        kept = {
+            key: self._store.manifest.spaces[str(key)].fitted_rows
+            for key in keys
+            if self._keeps_reduction(key)
+        }
+        reductions = {
+            key: spaces.fitted(self._store, key)[0]
+            if key in kept
+            else _fit_reduction(objects[key], rows[key], self._profile.spaces[key])
+            for key in keys
+        }
         jobs = (self._map_job(objects[key], rows[key], reductions[key], len(keys)) for key in keys)
         meter = Meter(report, "Training maps", len(keys))
         for key, som in zip(keys, self._pool.map(_train_map, jobs), strict=True):
             role = self._profile.pairs[key.descriptor].role
-            spaces.begin(self._store, key, reductions[key], som, self._recipe(key), counts[key], role)
+            entry = spaces.begin(self._store, key, reductions[key], som, self._recipe(key), counts[key], role)
+            entry.fitted_rows = kept.get(key, counts[key])
             self._place(stored, key, objects[key])
-            if objects[key].is_pooled and counts[key] >= SHED_FROM:
+            if counts[key] >= SHED_FROM and self._is_sheddable(key):
                 shed_vectors(self._store, key)
             meter.advance()
+
+    def _is_sheddable(self, key: SpaceKey) -> bool:
+        """A network's vectors, but for the first pass's of whole images, which are exported."""
+        is_exported = key.kind == "images" and key in self._profile.first_pass.spaces
+        return bool(self._profile.pairs[key.descriptor].descriptor.network) and not is_exported
+
+    def _keeps_reduction(self, key: SpaceKey) -> bool:
+        """Shed vectors are rounded once more by each new reduction, so they get one as the space doubles."""
+        entry = self._store.manifest.spaces.get(str(key))
+        return (
+            entry is not None
+            and str(key) in self._store.manifest.shed_rows
+            and entry.recipe == self._recipe(key)
+            and vector_count(self._store, key) < 2 * entry.fitted_rows
+        )
 
     def _map_job(self, objects: Objects, rows: Ints, reduction: Reduction, maps: int) -> MapJob:
         depth = depth_for(int(objects.is_leaf(rows).sum()))

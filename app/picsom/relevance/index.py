@@ -39,7 +39,7 @@ class Space:
     reduction: Reduction
     som: TreeSom
     codes: Ints
-    """(rows, slots, dimensions), int8: one slot in an image space, one for each leaf in a segment space."""
+    """(rows, slots, bytes), for ``reduction.decode``: a slot for the image, or one for each leaf."""
     units: Ints
     """(rows, slots), uint16: the bottom-level unit of the image, or of each node, composites included."""
     postings: Postings

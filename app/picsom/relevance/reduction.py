@@ -1,17 +1,22 @@
 """Bring a descriptor's vectors into the form that maps and learners work in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from picsom.arrays import Floats, Ints
 
-CODE_RANGE = 127
-SPREADS_IN_RANGE = 5.0
+SPREADS_IN_RANGE = {8: 5.0, 4: 3.5}
+"""How many standard deviations the codes of so many bits reach to each side."""
 
 
 def unit(vectors: Floats) -> Floats:
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(1e-9)[..., None]
+
+
+def _largest_code(bits: int) -> int:
+    return (1 << bits - 1) - 1
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,11 @@ class Recipe:
     """Each principal component is divided by its variance to this power: 0 keeps distances, 0.5 whitens."""
     unit_length: bool = False
     """For descriptors that are compared by their cosine."""
+    bits: Literal[4, 8] = field(default=8, repr=False)
+    """For each stored number. Twice the dimensions in 4 bits keep more of what words look for."""
+
+    def __str__(self) -> str:
+        return repr(self) + ("" if self.bits == 8 else f" bits={self.bits}")
 
 
 @dataclass(frozen=True)
@@ -31,8 +41,9 @@ class Reduction:
     basis: Floats
     """(descriptor's dimensions, reduced dimensions)"""
     steps: Floats
-    """The value of one int8 step in each reduced dimension."""
+    """The value of one step of a code in each reduced dimension."""
     unit_length: bool
+    bits: int = 8
 
     @classmethod
     def fit(cls, sample: Floats, recipe: Recipe) -> "Reduction":
@@ -46,9 +57,9 @@ class Reduction:
         gains = variances**-recipe.whitening
         gains /= np.sqrt((variances * gains**2).sum())
         spreads = np.sqrt(variances) * gains
-        steps = SPREADS_IN_RANGE * spreads.clip(spreads.mean()) / CODE_RANGE
+        steps = SPREADS_IN_RANGE[recipe.bits] * spreads.clip(spreads.mean()) / _largest_code(recipe.bits)
         mean, basis, steps = (array.astype(np.float32) for array in (mean, axes * gains, steps))
-        return cls(mean, basis, steps, recipe.unit_length)
+        return cls(mean, basis, steps, recipe.unit_length, recipe.bits)
 
     def apply(self, vectors: Floats) -> Floats:
         return self.rescale((vectors - self.mean) @ self.basis)
@@ -66,7 +77,15 @@ class Reduction:
         return unit(vector @ self.basis / (self.basis**2).sum(0))
 
     def encode(self, reduced: Floats) -> Ints:
-        return np.rint(reduced / self.steps).clip(-CODE_RANGE, CODE_RANGE).astype(np.int8)
+        """As int8. With 4 bits, a byte's low half is from the first half of the dimensions."""
+        largest = _largest_code(self.bits)
+        codes = np.rint(reduced / self.steps).clip(-largest, largest).astype(np.int8)
+        if self.bits == 8:
+            return codes
+        low, high = np.split(codes, 2, axis=-1)
+        return low & 15 | high * 16
 
     def decode(self, codes: Ints) -> Floats:
+        if self.bits == 4:
+            codes = np.concatenate([codes * 16, codes], axis=-1) >> 4
         return codes * self.steps

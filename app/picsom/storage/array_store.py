@@ -56,6 +56,8 @@ class SpaceEntry(BaseModel):
     """How it was trained. A space with another recipe than today's is trained again."""
     trained_rows: int
     listed_rows: int
+    fitted_rows: int = 0
+    """How many there were when the reduction was fitted."""
     role: Role = "ranking"
 
 

@@ -31,7 +31,7 @@ def remove(store: ArrayStore, key: SpaceKey) -> None:
 
 def begin(
     store: ArrayStore, key: SpaceKey, reduction: Reduction, som: TreeSom, recipe: str, rows: int, role: Role
-) -> None:
+) -> SpaceEntry:
     """Replace a space by a newly trained one, on which nothing is placed yet."""
     remove(store, key)
     folder = f"{key}.{token_hex(4)}"
@@ -41,11 +41,13 @@ def begin(
         store.append(f"{folder}/{field.name}", np.asarray(getattr(reduction, field.name))[None])
     entry = SpaceEntry(folder=folder, listing="", recipe=recipe, trained_rows=rows, listed_rows=0, role=role)
     store.manifest.spaces[str(key)] = entry
+    return entry
 
 
 def fitted(store: ArrayStore, key: SpaceKey) -> tuple[Reduction, TreeSom]:
     folder = store.manifest.spaces[str(key)].folder
-    arrays = {field.name: store.read(f"{folder}/{field.name}")[0] for field in fields(Reduction)}
+    names = [field.name for field in fields(Reduction) if store.rows(f"{folder}/{field.name}")]
+    arrays = {name: store.read(f"{folder}/{name}")[0] for name in names}
     parts: dict[str, Any] = {name: array if array.ndim else array.item() for name, array in arrays.items()}
     try:
         return Reduction(**parts), TreeSom.load(store.path(f"{folder}/som"))
