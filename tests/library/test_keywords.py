@@ -74,11 +74,13 @@ def test_merging_keeps_the_pictures_of_both(library):
     assert counts(library)["Grass"] == 60
 
 
-def test_hierarchy_is_listed_under_its_last_name_and_found_under_its_own_parents(library, tmp_path):
+def test_one_name_under_two_parents_is_two_keywords(library, tmp_path):
     load(library, tmp_path, "grass/red-0.png,animals|jaguar\nwater/red-1.png,cars|jaguar\n")
     (animal,) = having(library, "animals")
-    assert library.images.get(animal).keywords == ["grass", "jaguar", "red"]
-    assert len(having(library, "jaguar")) == 2
+    assert library.images.get(animal).keywords == ["animals|jaguar", "grass", "red"]
+    assert having(library, "Animals|Jaguar") == [animal] != having(library, "cars")
+    with pytest.raises(InputError, match=r"Say 'animals\|jaguar' or 'cars\|jaguar'"):
+        having(library, "jaguar")
 
 
 @pytest.mark.parametrize(

@@ -44,3 +44,14 @@ def clean_hierarchy(names: Iterable[str]) -> Hierarchy:
     if len(levels) > MAX_KEYWORD_DEPTH:
         raise LimitError(f"A keyword has {len(levels)} levels, over the limit of {MAX_KEYWORD_DEPTH}.")
     return tuple(map(clean_keyword, levels))
+
+
+def parse_keyword(text: str) -> Hierarchy:
+    """The levels of a keyword as it is typed."""
+    if not (levels := clean_hierarchy(text.split(LEVEL_SEPARATOR))):
+        raise InputError("A keyword cannot be empty.")
+    return levels
+
+
+def hierarchy_key(hierarchy: Iterable[str]) -> Hierarchy:
+    return tuple(map(keyword_key, hierarchy))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from threading import Lock
@@ -20,6 +21,8 @@ T = TypeVar("T")
 # Below the bound-parameter limits of SQLite (32,766) and PostgreSQL (65,535).
 CHUNK = 10_000
 WRITERS_LOCK = 0x706963736F6D
+TRANSACTIONS = "transactions"
+"""The fact that counts them."""
 REVISION = max(path.name[:4] for path in (resource("alembic") / "versions").glob("*.py"))
 """The newest migration, known without importing Alembic."""
 
@@ -28,6 +31,11 @@ def chunks(values: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
     rest = iter(values)
     while chunk := list(islice(rest, size)):
         yield chunk
+
+
+def now() -> datetime:
+    """In UTC, as all the catalogue's own times are."""
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
 def upsert(db: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
@@ -42,6 +50,13 @@ def fact(db: Connection, name: str) -> str | None:
 def set_fact(db: Connection, name: str, value: str) -> None:
     statement = upsert(db, facts).values(name=name, value=value)
     db.execute(statement.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
+
+
+def advance(db: Connection, counter: str) -> int:
+    """Add one to a fact, and return it."""
+    value = int(fact(db, counter) or 0) + 1
+    set_fact(db, counter, str(value))
+    return value
 
 
 def _configure_sqlite(connection: Any, _: object) -> None:
@@ -96,6 +111,7 @@ class Catalogue:
         with self._writer, self.reading() as db:
             _take_turn(db)
             yield db
+            advance(db, TRANSACTIONS)
             db.commit()
 
     @contextmanager

@@ -1,67 +1,145 @@
-"""How many images each keyword has. Only the keywords that have changed are counted again."""
+"""Keep each keyword's count and revision in step with the writes, so that listing them counts nothing."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import chain
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Table, distinct, func, select
 
-from picsom.storage.images import PRESENT, absent
-from picsom.storage.keywords import HELD
-from picsom.storage.tables import images, keywords, taggings
+from picsom.storage import keyword_tree
+from picsom.storage.catalogue import advance, chunks, upsert
+from picsom.storage.keyword_tree import KeywordTree
+from picsom.storage.rows import Transition, Values
+from picsom.storage.tables import images, keyword_counts, keywords, taggings
 
-COVER_CHOICES = 30
+REVISION = "keyword_revision"
 
-_OF_KEYWORD = (taggings.c.keyword == bindparam("keyword")) & HELD
-_HELD = select(func.count()).where(_OF_KEYWORD)
-_ON_ABSENT = (
-    select(taggings.c.keyword, func.count())
-    .where(HELD, taggings.c.image.in_(select(images.c.number).where(images.c.first_path.is_(None))))
-    .group_by(taggings.c.keyword + 0, taggings.c.keyword)  # or SQLite would walk all taggings, in key order
-)
-_CHOICES = (
-    select(images.c.number, images.c.id)
-    .join_from(taggings, images)
-    .where(_OF_KEYWORD, PRESENT)
-    .order_by(taggings.c.image)
-    .limit(COVER_CHOICES)
-    .subquery()
-)
-# The image with the fewest other keywords is the likeliest to show this one.
-_COMPANY = select(func.count()).where(taggings.c.image == _CHOICES.c.number, HELD).scalar_subquery()
-_COVER = select(_CHOICES).order_by(_COMPANY, _CHOICES.c.id).limit(1)
+_ACCEPTED = select(taggings.c.image, taggings.c.keyword).where(taggings.c.accepted)
 
 
 @dataclass(frozen=True)
-class KeywordInfo:
+class KeywordNode:
     name: str
+    """The shortest ending of its path that names no other keyword."""
+    path: tuple[str, ...]
     images: int
-    cover: str
+    """Those that have it or a descendant."""
+    synonyms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class KeywordInfo(KeywordNode):
+    cover: str | None
     """The id of one of its images."""
 
 
-class _Known(NamedTuple):
-    revision: int
-    held: int
-    """Images that have no file just now included."""
-    cover_number: int | None = None
-    cover: str = ""
+def present(db: Connection) -> dict[int, int]:
+    """For each keyword, how many images that have a file have it or a descendant."""
+    counts = Counter(dict(db.execute(select(keyword_counts.c.keyword, keyword_counts.c.images)).all()))
+    absent = db.scalars(select(images.c.number).where(images.c.first_path.is_(None))).all()
+    counts.subtract(_tally(keyword_tree.load(db), _keywords_on(db, absent).values()))
+    return counts
 
 
-class KeywordCounts:
-    def __init__(self) -> None:
-        self._known: dict[int, _Known] = {}
+def of(db: Connection, keyword: int) -> int:
+    """With the images that have no file just now."""
+    return db.scalar(select(keyword_counts.c.images).where(keyword_counts.c.keyword == keyword)) or 0
 
-    def current(self, db: Connection) -> list[KeywordInfo]:
-        """The keywords in use, the commonest first."""
-        no_covers, away = {None, *absent(db)}, dict(db.execute(_ON_ABSENT).all())
-        counted = []
-        for keyword in db.execute(select(keywords).order_by(keywords.c.key)).all():
-            known, which = self._known.get(keyword.id), {"keyword": keyword.id}
-            if known is None or known.revision != keyword.revision:
-                known = _Known(keyword.revision, db.execute(_HELD, which).scalar_one())
-            if (present := known.held - away.get(keyword.id, 0)) > 0:
-                if known.cover_number in no_covers and (cover := db.execute(_COVER, which).first()):
-                    known = known._replace(cover_number=cover.number, cover=cover.id)
-                counted.append(KeywordInfo(keyword.name, present, known.cover))
-            self._known[keyword.id] = known
-        return sorted(counted, key=lambda each: -each.images)
+
+def follow(db: Connection, table: Table, transitions: Sequence[Transition]) -> None:
+    """Call after each write, before the next."""
+    if not transitions:
+        return
+    if table is taggings:
+        _follow_taggings(db, transitions)
+    elif table is keywords:
+        _follow_tree(db, transitions)
+    elif columns := [key.parent.name for key in table.foreign_keys if key.column.table is keywords]:
+        touch(db, {row[name] for row in chain(*transitions) if row for name in columns})
+
+
+def touch(db: Connection, ids: Iterable[int]) -> None:
+    """Say that something has changed about these keywords, other than which images have them."""
+    tree = keyword_tree.load(db)
+    _store(db, {each: 0 for keyword in ids for each in tree.lineage(keyword)})
+
+
+def rebuild(db: Connection) -> None:
+    """For rows that were not written through a ``Writer``."""
+    keyword_tree.invalidate(db)
+    tree = keyword_tree.load(db)
+    _recount(db, tree, [keyword.id for keyword in tree])
+
+
+def _follow_taggings(db: Connection, transitions: Sequence[Transition]) -> None:
+    written = [row for before, after in transitions if (row := after or before)]
+    now = _keywords_on(db, {row["image"] for row in written})
+    earlier = {image: set(now[image]) for image in {row["image"] for row in written}}
+    for row, (before, _) in zip(written, transitions, strict=True):
+        held = earlier[row["image"]]
+        (held.add if before and before["accepted"] else held.discard)(row["keyword"])
+    tree = keyword_tree.load(db)
+    growth = _tally(tree, now.values())
+    growth.subtract(_tally(tree, earlier.values()))
+    own = {row["keyword"] for row in written}
+    # A rejection holds for the descendants too.
+    rejected = {row["keyword"] for row in chain(*transitions) if row and not row["accepted"]}
+    touched = {*chain(*map(tree.lineage, own)), *chain(*map(tree.subtree, rejected))}
+    _store(db, {keyword: growth[keyword] for keyword in touched})
+
+
+def _follow_tree(db: Connection, transitions: Sequence[Transition]) -> None:
+    keyword_tree.invalidate(db)
+    tree = keyword_tree.load(db)
+
+    def counted_under(row: Values) -> set[int]:
+        return set() if row["retired"] else {*tree.lineage(row["parent"]), row["id"]}
+
+    stale: set[int] = set()
+    touched: set[int] = set()
+    for before, after in transitions:
+        if before and after:  # no image has a keyword at the moment when its row comes or goes
+            stale |= counted_under(before) ^ counted_under(after)
+        if after:
+            touched.update(tree.subtree(after["id"]))
+    _store(db, dict.fromkeys(touched, 0))
+    _recount(db, tree, [keyword for keyword in stale if keyword in tree])
+
+
+def _keywords_on(db: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:
+    found = defaultdict(set)
+    for chunk in chunks(numbers):
+        for image, keyword in db.execute(_ACCEPTED.where(taggings.c.image.in_(chunk))).all():
+            found[image].add(keyword)
+    return found
+
+
+def _tally(tree: KeywordTree, on_images: Iterable[set[int]]) -> Counter[int]:
+    """An image counts once under a parent, however many of its children it has."""
+    counts: Counter[int] = Counter()
+    for held, times in Counter(map(frozenset, on_images)).items():
+        for keyword in set(chain(*map(tree.lineage, held))):
+            counts[keyword] += times
+    return counts
+
+
+def _recount(db: Connection, tree: KeywordTree, ids: Iterable[int]) -> None:
+    count = select(func.count(distinct(taggings.c.image))).where(taggings.c.accepted)
+    counts = {each: db.scalar(count.where(tree.covers(each))) or 0 for each in ids}
+    _store(db, counts, adding=False)
+
+
+def _store(db: Connection, counts: Mapping[int, int], *, adding: bool = True) -> None:
+    revision, statement = advance(db, REVISION), upsert(db, keyword_counts)
+    total = statement.excluded.images + (keyword_counts.c.images if adding else 0)
+    if counts:
+        db.execute(
+            statement.on_conflict_do_update(
+                index_elements=["keyword"], set_={"images": total, "revision": revision}
+            ),
+            [
+                {"keyword": keyword, "images": count, "revision": revision}
+                for keyword, count in counts.items()
+            ],
+        )

@@ -1,203 +1,129 @@
-"""Keywords in the catalogue, and which images have them."""
+"""Read which images have which keywords. An image that has a keyword is a member of its ancestors too."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, case, delete, exists, func, insert, literal, select, update
+from sqlalchemy import Connection, Select, false, func, select
 
-from picsom.errors import NotFoundError
-from picsom.files.keywords import keyword_key
-from picsom.storage.catalogue import chunks, upsert
-from picsom.storage.tables import edits, keywords, taggings, verdicts
+from picsom.storage import keyword_tree
+from picsom.storage.catalogue import chunks, fact
+from picsom.storage.imported_keywords import inherit as inherit
+from picsom.storage.imported_keywords import take_in as take_in
+from picsom.storage.keyword_counts import REVISION
+from picsom.storage.keyword_counts import touch as touch
+from picsom.storage.keyword_tree import Keyword
+from picsom.storage.tables import images, keyword_counts, keywords, taggings
 
-State = Literal["listed", "implied", "removed"]
-"""Implied: the parent of a listed keyword. Removed: taken off or rejected in the app, which is remembered."""
-Source = Literal["file", "folder", "sheet", "app"]
+Source = Literal["file", "folder", "sheet", "person", "model"]
+"""What made a tagging. A model's is a suggestion that was accepted in bulk."""
 
-HELD = taggings.c.state != "removed"
-KEPT_EDITS = 100
-_OTHER = taggings.alias()
+HELD = taggings.c.accepted & taggings.c.keyword.not_in(select(keywords.c.id).where(keywords.c.retired))
+TAGGED = select(taggings.c.image).where(HELD)
+UNCHECKED = TAGGED.where(taggings.c.source == "model")
+COVER_CHOICES = 30
+_PRESENT = images.c.first_path.is_not(None)
 
 
 class Tagging(NamedTuple):
-    keyword: int
-    image: int
-    state: State
+    keyword: Keyword
     source: Source
+    made: datetime | None
+    probability: float | None
 
 
-def _by_name(db: Connection, name: str) -> Row[Any] | None:
-    return db.execute(select(keywords).where(keywords.c.key == keyword_key(name))).first()
+def find(db: Connection, name: str) -> Keyword:
+    """By its whole path, an ending or a synonym that is unique, or a former name."""
+    return keyword_tree.load(db).find(name)
 
 
-def find(db: Connection, name: str) -> Row[Any]:
-    """The keyword's ``id``, ``name`` and ``revision``, which grows with each change to it."""
-    keyword = _by_name(db, name) if "\0" not in name else None
-    if keyword is None:
-        raise NotFoundError(f"There is no keyword {name!r} in the library.")
-    if keyword.merged_into:
-        return db.execute(select(keywords).where(keywords.c.id == keyword.merged_into)).one()
-    return keyword
-
-
-def obtain(db: Connection, name: str, *, follow: bool) -> int:
-    """Find or make a keyword. A name that was given up leads to its successor, or is taken up again."""
-    keyword = _by_name(db, name)
-    if keyword is None:
-        values = {"key": keyword_key(name), "name": name, "revision": 0}
-        return db.execute(insert(keywords).values(values).returning(keywords.c.id)).scalar_one()
-    if keyword.merged_into and not follow:
-        db.execute(update(keywords).where(keywords.c.id == keyword.id).values(name=name, merged_into=None))
-        return keyword.id
-    return keyword.merged_into or keyword.id
+def _members(db: Connection, keyword: int) -> Select[Any]:
+    """An image comes once for each of its keywords in the subtree."""
+    return select(taggings.c.image).where(keyword_tree.load(db).covers(keyword), taggings.c.accepted)
 
 
 def members_of(db: Connection, name: str) -> Select[Any]:
-    return select(taggings.c.image).where(taggings.c.keyword == find(db, name).id, HELD)
+    """None for a keyword that was deleted, so that a stored filter outlives it."""
+    if keyword_tree.load(db).is_deleted(name):
+        return select(taggings.c.image).where(false())
+    return _members(db, find(db, name).id)
 
 
 def members(db: Connection, keyword: int) -> list[int]:
-    return list(db.scalars(select(taggings.c.image).where(taggings.c.keyword == keyword, HELD)))
+    return sorted(set(db.scalars(_members(db, keyword)).all()))
+
+
+def members_among(db: Connection, keyword: int, numbers: Iterable[int]) -> set[int]:
+    tree = keyword_tree.load(db)
+    on_images = listed_on(db, numbers).items()
+    return {image for image, listed in on_images if any(keyword in tree.lineage(each.id) for each in listed)}
 
 
 def members_without(db: Connection, keyword: int, excluded: int, limit: int) -> list[int]:
     """The first images that have one keyword and not another."""
-    both = exists().where(
-        _OTHER.c.keyword == excluded, _OTHER.c.image == taggings.c.image, _OTHER.c.state != "removed"
-    )
-    statement = select(taggings.c.image).where(taggings.c.keyword == keyword, HELD, ~both)
-    return list(db.scalars(statement.order_by(taggings.c.image).limit(limit)))
+    own = _members(db, keyword).subquery()
+    both = _members(db, excluded).where(taggings.c.image == own.c.image).exists()
+    return list(db.scalars(select(own.c.image).where(~both).distinct().order_by(own.c.image).limit(limit)))
 
 
 def first_in_use(db: Connection, limit: int) -> list[int]:
-    in_use = exists().where(taggings.c.keyword == keywords.c.id, taggings.c.state == "listed")
-    return list(db.scalars(select(keywords.c.id).where(in_use).order_by(keywords.c.key).limit(limit)))
+    """Of the keywords that images have themselves, not through a child."""
+    own = select(taggings).where(taggings.c.keyword == keywords.c.id, taggings.c.accepted).exists()
+    in_use = set(db.scalars(select(keywords.c.id).where(own)))
+    return list(islice((keyword.id for keyword in keyword_tree.load(db) if keyword.id in in_use), limit))
 
 
-def rejections(db: Connection, keyword: int) -> list[int]:
-    return list(db.scalars(select(taggings.c.image).where(taggings.c.keyword == keyword, ~HELD)))
+def rejections(db: Connection, keyword: int, *, present: bool = False) -> list[int]:
+    """The images that were said not to have it, or an ancestor of it."""
+    lineage = keyword_tree.load(db).lineage(keyword)
+    statement = select(taggings.c.image).where(taggings.c.keyword.in_(lineage), ~taggings.c.accepted)
+    said = set(db.scalars(statement.join(images).where(_PRESENT) if present else statement))
+    return sorted(said - members_among(db, keyword, said))
 
 
-def listed_on(db: Connection, numbers: Iterable[int]) -> dict[int, list[Row[int, int, str]]]:
-    """The ``id`` and ``name`` of each image's keywords, without their parents."""
-    found = defaultdict(list)
-    statement = select(taggings.c.image, keywords.c.id, keywords.c.name).join_from(taggings, keywords)
-    statement = statement.where(taggings.c.state == "listed").order_by(keywords.c.key)
-    for chunk in chunks(numbers):
-        for row in db.execute(statement.where(taggings.c.image.in_(chunk))):
-            found[row.image].append(row)
+def taggings_on(db: Connection, numbers: Iterable[int]) -> dict[int, list[Tagging]]:
+    """Each image's own keywords, by name."""
+    statement = select(*taggings.c["image", "keyword", "source", "made", "probability"]).where(
+        taggings.c.accepted
+    )
+    rows = [
+        row
+        for chunk in chunks(numbers)
+        for row in db.execute(statement.where(taggings.c.image.in_(chunk))).all()
+    ]
+    tree, found = keyword_tree.load(db), defaultdict(list)
+    for image, keyword, source, made, probability in rows:
+        if keyword in tree:
+            found[image].append(Tagging(tree[keyword], source, made, probability))
+    for own in found.values():
+        own.sort(key=lambda tagging: tagging.keyword.name.casefold())
     return found
+
+
+def listed_on(db: Connection, numbers: Iterable[int]) -> dict[int, list[Keyword]]:
+    on_images = taggings_on(db, numbers).items()
+    return defaultdict(list, {image: [tagging.keyword for tagging in own] for image, own in on_images})
+
+
+def cover(db: Connection, keyword: int) -> str | None:
+    """The id of one of its images. That with the fewest other keywords is the likeliest to show this one."""
+    present = _members(db, keyword).join(images).where(_PRESENT)
+    choices = present.add_columns(images.c.id).order_by(*taggings.primary_key).limit(COVER_CHOICES).subquery()
+    company = select(func.count()).where(taggings.c.image == choices.c.image, taggings.c.accepted)
+    return db.scalar(select(choices.c.id).order_by(company.scalar_subquery(), choices.c.id).limit(1))
 
 
 def revision(db: Connection) -> int:
     """Grows with each change to any keyword."""
-    return db.scalar(select(func.sum(keywords.c.revision))) or 0
+    return int(fact(db, REVISION) or 0)
 
 
 def revisions(db: Connection, ids: Sequence[int]) -> tuple[tuple[int, int], ...]:
-    statement = select(keywords.c.id, keywords.c.revision).where(keywords.c.id.in_(ids))
-    return tuple((row.id, row.revision) for row in db.execute(statement.order_by(keywords.c.id)))
-
-
-def touch(db: Connection, ids: Iterable[int]) -> None:
-    for chunk in chunks(ids):
-        db.execute(update(keywords).where(keywords.c.id.in_(chunk)).values(revision=keywords.c.revision + 1))
-
-
-def _store(db: Connection, rows: Sequence[Tagging], *, overrule: bool) -> None:
-    """Without ``overrule``, only an implied keyword gives way: what the user removed stays removed.
-
-    A file gives way as the source, so that an editor cannot withdraw what has also come from elsewhere.
-    """
-    statement = upsert(db, taggings)
-    changes: dict[str, Any] = {"state": statement.excluded.state, "source": statement.excluded.source}
-    if not overrule:
-        changes = {
-            "state": case((taggings.c.state == "implied", changes["state"]), else_=taggings.c.state),
-            "source": case((taggings.c.source == "file", changes["source"]), else_=taggings.c.source),
-        }
-    statement = statement.on_conflict_do_update(index_elements=["keyword", "image"], set_=changes)
-    for chunk in chunks(rows):
-        db.execute(statement, [row._asdict() for row in chunk])
-    touch(db, {row.keyword for row in rows})
-
-
-def take_in(db: Connection, found: Iterable[tuple[int, Sequence[str]]], source: Source) -> None:
-    """Add keywords from outside the app. Each comes as an image's number and a hierarchy, root first."""
-    ids: dict[str, int] = {}
-    states: dict[tuple[int, int], State] = {}
-    for image, hierarchy in found:
-        ids |= {name: obtain(db, name, follow=True) for name in hierarchy if name not in ids}
-        for parent in hierarchy[:-1]:
-            states.setdefault((ids[parent], image), "implied")
-        states[ids[hierarchy[-1]], image] = "listed"
-    _store(db, [Tagging(*pair, state, source) for pair, state in states.items()], overrule=False)
-
-
-def withdraw(db: Connection, names: Mapping[int, Iterable[str]], source: Source) -> None:
-    """Take keywords off images, by number, where this source alone gave them. They may come again."""
-    for image, of_image in names.items():
-        ids = [obtain(db, name, follow=True) for name in of_image]
-        given = (taggings.c.image == image) & (taggings.c.source == source)
-        db.execute(delete(taggings).where(given, taggings.c.keyword.in_(ids)))
-        touch(db, ids)
-
-
-def inherit(db: Connection, old_image: int, new_image: int) -> None:
-    """An edited image keeps its keywords, and stays without those that were taken off it."""
-    rows = db.execute(select(taggings).where(taggings.c.image == old_image))
-    _store(db, [Tagging(row.keyword, new_image, row.state, row.source) for row in rows], overrule=True)
-
-
-def edit(db: Connection, keyword: int, numbers: Iterable[int], state: State) -> tuple[int, int]:
-    """Put a keyword on images or take it off. Returns the id that undoes it, and how many changed."""
-    before: dict[int, tuple[str | None, str | None]] = dict.fromkeys(numbers, (None, None))
-    for chunk in chunks(list(before)):
-        for row in db.execute(
-            select(taggings).where(taggings.c.keyword == keyword, taggings.c.image.in_(chunk))
-        ):
-            before[row.image] = row.state, row.source
-    changed = [(image, *was) for image, was in before.items() if was != (state, "app")]
-    _store(db, [Tagging(keyword, image, state, "app") for image, *_ in changed], overrule=True)
-    edit_id = db.execute(
-        insert(edits).values(keyword=keyword, before=changed).returning(edits.c.id)
-    ).scalar_one()
-    db.execute(delete(edits).where(edits.c.id <= edit_id - KEPT_EDITS))
-    return edit_id, sum(was != state for _, was, _ in changed)
-
-
-def undo(db: Connection, edit_id: int) -> None:
-    made = (
-        db.execute(delete(edits).where(edits.c.id == edit_id).returning(edits)).first()
-        if 0 < edit_id < 2**31
-        else None
+    """Each keyword's id with a number that grows with each change to it or a descendant."""
+    statement = select(keyword_counts.c.keyword, keyword_counts.c.revision).order_by(keyword_counts.c.keyword)
+    found = (
+        db.execute(statement.where(keyword_counts.c.keyword.in_(chunk))) for chunk in chunks(sorted(ids))
     )
-    if made is None:
-        raise NotFoundError(f"There is no keyword edit {edit_id} to undo.")
-    for chunk in chunks(image for image, state, _ in made.before if state is None):
-        db.execute(delete(taggings).where(taggings.c.keyword == made.keyword, taggings.c.image.in_(chunk)))
-    _store(db, [Tagging(made.keyword, *was) for was in made.before if was[1]], overrule=True)
-    touch(db, [made.keyword])
-
-
-def rename(db: Connection, old: int, name: str) -> None:
-    """Rename a keyword, or merge it into the one that has the name already."""
-    new = obtain(db, name, follow=False)
-    if new != old:
-        moved = select(literal(new), taggings.c.image, taggings.c.state, taggings.c.source)
-        statement = upsert(db, taggings).from_select(
-            list(Tagging._fields), moved.where(taggings.c.keyword == old)
-        )
-        stronger = case((statement.excluded.state == "removed", False), else_=taggings.c.state != "listed")
-        changes = {"state": statement.excluded.state, "source": statement.excluded.source}
-        db.execute(
-            statement.on_conflict_do_update(index_elements=["keyword", "image"], set_=changes, where=stronger)
-        )
-        db.execute(delete(taggings).where(taggings.c.keyword == old))
-        db.execute(delete(edits).where(edits.c.keyword.in_([old, new])))
-        db.execute(update(verdicts).where(verdicts.c.keyword == old).values(keyword=new))
-        followers = (keywords.c.id == old) | (keywords.c.merged_into == old)
-        db.execute(update(keywords).where(followers).values(merged_into=new))
-    db.execute(update(keywords).where(keywords.c.id == new).values(name=name))
-    touch(db, [old, new])
+    return tuple((keyword, revision) for rows in found for keyword, revision in rows)

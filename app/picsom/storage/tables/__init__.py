@@ -3,6 +3,7 @@
 
 from picsom.storage.tables.base import facts as facts
 from picsom.storage.tables.base import metadata as metadata
+from picsom.storage.tables.changing import *
 from picsom.storage.tables.focusing import *
 from picsom.storage.tables.images_and_files import *
 from picsom.storage.tables.keywording import *

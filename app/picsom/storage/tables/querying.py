@@ -5,7 +5,9 @@ from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
+    Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Integer,
     LargeBinary,
     Table,
@@ -31,6 +33,8 @@ queries = Table(
     Column("name", Text, nullable=False),
     Column("options", JSON, nullable=False),
     Column("updated", DateTime, nullable=False),
+    Column("saved_as", ForeignKey("keywords.id")),
+    Column("saved", JSON(none_as_null=True), comment="The numbers of the images that it gave that keyword"),
 )
 
 rounds = Table(
@@ -40,9 +44,11 @@ rounds = Table(
     Column("number", Integer, primary_key=True),
     Column("shown", JSON, nullable=False, comment="The numbers of its images"),
     Column("answer", JSON, nullable=False),
+    Column("follows", Integer, comment="The round before, which cannot be undone while this one stands"),
+    ForeignKeyConstraint(["query", "follows"], ["rounds.query", "rounds.number"], ondelete="CASCADE"),
 )
 
-# A log, so that undoing a round restores what it changed. The last entry for an image holds.
+# A log, so that undoing a mark restores the one before it. The last entry for an image holds.
 marks = Table(
     "marks",
     metadata,
@@ -54,4 +60,8 @@ marks = Table(
     Column("relevant", Boolean, comment="Null takes a mark back"),
     Column("box", JSON(none_as_null=True)),
     Column("mask", LargeBinary),
+    Column("probability", Double, comment="The model's, when it was accepted in bulk"),
+    Column("answers", Integer, comment="The round on show, if the image is one of its results"),
+    ForeignKeyConstraint(["query", "answers"], ["rounds.query", "rounds.number"], ondelete="CASCADE"),
+    sqlite_autoincrement=True,
 )
