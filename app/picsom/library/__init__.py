@@ -14,8 +14,10 @@ from picsom.library.focusing.types import (
     Suggestion,
     Verdict,
 )
+from picsom.library.history import Changed, Reversal
 from picsom.library.indexing.service import IndexReport, Plan
 from picsom.library.keywords.keywords import Edit, Loaded
+from picsom.library.keywords.listing import KeywordInfo, KeywordMatch, KeywordNode
 from picsom.library.library import Library, Status
 from picsom.library.listing import Page
 from picsom.library.queries.types import (
@@ -31,13 +33,15 @@ from picsom.library.queries.types import (
 from picsom.library.sandbox import Sandbox
 from picsom.relevance.feedback import Box, Objects, Remaining
 from picsom.relevance.focusing import Surfaces
+from picsom.storage.history import Change
 from picsom.storage.images import Filter, Order
-from picsom.storage.keyword_counts import KeywordInfo
 
 __all__ = [
     "FEW_IMAGES",
     "Box",
     "Cell",
+    "Change",
+    "Changed",
     "Download",
     "Edit",
     "Example",
@@ -50,6 +54,8 @@ __all__ = [
     "ImageInfo",
     "IndexReport",
     "KeywordInfo",
+    "KeywordMatch",
+    "KeywordNode",
     "Library",
     "Loaded",
     "MapInfo",
@@ -66,6 +72,7 @@ __all__ = [
     "QueryOptions",
     "Remaining",
     "Result",
+    "Reversal",
     "Round",
     "Sandbox",
     "ScoredSegment",

@@ -16,6 +16,7 @@ from picsom.library.browsing.maps import Maps
 from picsom.library.context import CATALOGUE, LibraryContext
 from picsom.library.exports import Exports
 from picsom.library.focusing.focus import Focus
+from picsom.library.history import History
 from picsom.library.indexing.service import IndexingService, IndexReport, Plan
 from picsom.library.indexing.watching import Finished, Watcher
 from picsom.library.keywords.keywords import Keywords
@@ -45,6 +46,8 @@ class Status:
     """None when nothing is being indexed."""
     error: str | None
     read_only: bool
+    revision: str
+    """Another one after each change, undo or step of an indexer."""
 
 
 class Library:
@@ -61,6 +64,7 @@ class Library:
         self._watcher = Watcher(self._context, self._indexing)
         self.folders = Folders(self._context)
         self.images = Images(self._context)
+        self.history = History(self._context)
         self.keywords = Keywords(self._context)
         self.queries = Queries(self._context)
         self.focus = Focus(self._context, self.queries)
@@ -82,7 +86,7 @@ class Library:
         self._context.catalogue.close()
 
     def status(self) -> Status:
-        view = self._context.view()
+        revision, view = self.history.revision(), self._context.view()
         with self._context.catalogue.reading() as db:
             problems, offline = (
                 folders.problem_count(db),
@@ -102,6 +106,7 @@ class Library:
             progress=self._indexing.progress or (Progress("Waiting") if self._watcher.is_busy else None),
             error=self._watcher.error or view.damage,
             read_only=self.settings.read_only,
+            revision=revision,
         )
 
     def example(self, picture: Path | str, box: Box | None = None) -> Example:

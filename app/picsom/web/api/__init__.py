@@ -1,10 +1,14 @@
 """The JSON interface. A route parses, calls the library and renders; docs/api.md describes them."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 
-from picsom.web.api import exports, focus, folders, images, keywords, maps, queries
+from picsom.web.api import exports, focus, folders, history, images, keywords, maps, queries
 from picsom.web.refusals import Refusal
 
-router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Refusal, "description": "Refused"}})
-for subject in (folders, images, queries, keywords, focus, maps, exports):
+router = APIRouter(
+    prefix="/api/v1",
+    dependencies=[Depends(history.sign)],
+    responses={"4XX": {"model": Refusal, "description": "Refused"}},
+)
+for subject in (folders, images, queries, keywords, history, focus, maps, exports):
     router.include_router(subject.router)
