@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from huggingface_hub import constants
 
 from picsom.models import DINOV2, ModelError, Runtime, prepare
 from picsom.models.engines import choose_engine
@@ -46,3 +47,28 @@ def test_without_a_gpu_auto_takes_the_cpu_and_cuda_is_refused():
     assert choose_engine(Runtime(device="auto")) == choose_engine(Runtime(device="cpu"))
     with pytest.raises(ModelError, match="onnxruntime-gpu"):
         prepare(DINOV2, Runtime(device="cuda"))
+
+
+def test_cuda_that_is_compiled_in_but_does_not_work_is_passed_over_by_auto():
+    script = (
+        "import onnxruntime; from picsom.models.engines import *;"
+        "onnxruntime.get_available_providers = lambda: [CUDA, CPU];"
+        "print(choose_engine(Runtime(device='auto')) == choose_engine(Runtime()), flush=True);"
+        "import sys; sys.stderr = sys.stdout; choose_engine(Runtime(device='cuda'))"
+    )
+    output = start(script, CUDA_VISIBLE_DEVICES="").communicate()[0]
+    assert "True" in output.split()
+    assert "ModelError: ONNX Runtime could not start CUDA" in output
+
+
+def test_the_x86_engine_needs_neither_onnx_runtime_nor_a_cache_folder(x86, tmp_path):
+    (tmp_path / "file").touch()
+    script = (
+        "import sys; sys.modules['onnx'] = sys.modules['onnxruntime'] = None;"
+        "prepare(DINOV2, Runtime(device='auto')); print('ran', flush=True);"
+        "sys.stderr = sys.stdout; prepare(DINOV2, Runtime(engine='int8'))"
+    )
+    cache = {"XDG_CACHE_HOME": str(tmp_path / "file"), "HF_HUB_CACHE": constants.HF_HUB_CACHE}
+    output = start(script, **cache).communicate()[0]
+    assert output.startswith("ran")
+    assert "`onnx` extra" in output

@@ -7,7 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from model_reference import GRID, PHRASE, painted_picture
 from picsom.errors import InputError
-from picsom.models import SIGLIP, Runtime, load
+from picsom.models import SIGLIP, Runtime, load, texts
+from picsom.models.source import Source
 from picsom.models.texts import embed_texts
 
 PATCHES = GRID[0] * GRID[1]
@@ -101,3 +102,23 @@ def test_words_past_the_trained_length_are_ignored(siglip):
 def test_text_without_words_is_refused(text):
     with pytest.raises(InputError, match="no words"):
         embed_texts(SIGLIP, [text], Runtime())
+
+
+def test_a_region_is_nearest_to_the_word_for_what_it_covers(siglip):
+    rgb = np.hstack([data.chelsea()[:300, 80:380], data.coffee()[50:350, 140:440]])
+    embedding, halves = siglip.embed(rgb), np.array([[0, 1]]).repeat(140, axis=0).repeat(140, axis=1)
+    scores = embedding.regions(halves, 2) @ siglip.embed_texts(["Katze", "taza de café"]).T
+    assert scores.argmax(axis=0).tolist() == scores.argmax(axis=1).tolist() == [0, 1]
+    np.testing.assert_allclose(embedding.regions(0 * halves, 1)[0], embedding.image, atol=1e-3)
+
+
+@pytest.mark.parametrize("content", [b"", b"no database"])
+def test_texts_get_the_same_vectors_from_the_cache_and_without_one(siglip, monkeypatch, tmp_path, content):
+    monkeypatch.setattr(Source, "cache_folder", tmp_path)
+    monkeypatch.setattr(texts, "load", lambda *_: siglip)
+    (tmp_path / "texts.sqlite").write_bytes(content)
+    first = embed_texts(SIGLIP, ["dog", "Red  Ball", "DOG"], Runtime())
+    np.testing.assert_allclose(first, siglip.embed_texts(["dog", "red ball", "dog"]), atol=1e-3)
+    if not content:
+        monkeypatch.delattr(texts, "load")
+    np.testing.assert_allclose(embed_texts(SIGLIP, ["red ball", "dog"], Runtime()), first[1:], atol=1e-4)

@@ -2,11 +2,12 @@ import os
 import socket
 import subprocess
 import sys
+from hashlib import sha256
 
 import pytest
 
 from picsom.models import DINOV2, ModelError, Runtime, prepare
-from picsom.models.source import WEIGHTS
+from picsom.models.source import WEIGHTS, Source
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def prepare_offline():
 
 def test_offline_error_comes_at_once(prepare_offline, tmp_path):
     errors = prepare_offline(HF_HUB_CACHE=str(tmp_path)).stderr
-    assert "ModelError: Cannot download facebook/dinov2-small" in errors
+    assert "ModelError: Cannot download http://127.0.0.1" in errors
     assert "Retrying" not in errors
 
 
@@ -58,3 +59,18 @@ def test_a_half_copied_file_is_refused(tmp_path):
     )
     with pytest.raises(ModelError, match="damaged"):
         prepare(DINOV2, Runtime(folder=tmp_path))
+
+
+def test_a_file_that_was_sound_is_checked_again_when_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    source, path = (
+        Source("tests/toy", "1", {WEIGHTS: sha256(b"right").hexdigest()}),
+        tmp_path / "toy" / WEIGHTS,
+    )
+    path.parent.mkdir()
+    path.write_bytes(b"right")
+    assert source.fetch(WEIGHTS, tmp_path) == path
+    path.write_bytes(b"wrong")
+    os.utime(path, (0, 0))
+    with pytest.raises(ModelError, match="damaged"):
+        source.fetch(WEIGHTS, tmp_path)

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+from picsom.storage import array_store
 from picsom.storage.array_store import ArrayStore, DamagedError
 
 
@@ -44,3 +47,18 @@ def test_sweeping_deletes_only_our_own_dropped_files(store):
     store.sweep()
     assert {path.name for path in store.folder.glob("*/*")} == {"kept", "photo.jpg"}
     assert mapped.sum() == 15
+
+
+def test_publishing_waits_for_a_reader_that_windows_will_not_replace_the_manifest_under(store, monkeypatch):
+    replace, refusals = Path.replace, [PermissionError(13, "Access is denied")] * 3
+
+    def as_on_windows(path, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    monkeypatch.setattr(array_store, "PATIENCE_SECONDS", 5)
+    store.append("part/values", np.array([[6, 7]]))
+    store.publish()
+    assert ArrayStore.open(store.folder).rows("part/values") == 4
