@@ -132,7 +132,8 @@ def test_keyword_on_one_image_or_on_all_gets_a_mask(library, options):
 
 def test_keyword_without_images_lists_nothing_and_has_no_mask(library):
     image = images_with(library, "red")[0]
-    library.keywords.remove("red")
+    library.keywords.delete("red")
+    library.keywords.create("red")
     assert library.focus.ranked("red").total == library.focus.suggestions("red").total == 0
     with pytest.raises(ConflictError, match="No indexed image"):
         library.focus.mask("red", image)
