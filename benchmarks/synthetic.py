@@ -24,7 +24,7 @@ from picsom.indexing.training import Trainer
 from picsom.indexing.worker_pool import WorkerPool
 from picsom.library.context import LibraryContext
 from picsom.settings import Settings
-from picsom.storage import folders, image_rows, images, keywords, tables
+from picsom.storage import folders, image_rows, images, keyword_counts, keywords, tables
 from picsom.storage.array_store import ArrayStore, Manifest
 from picsom.storage.catalogue import set_fact
 
@@ -97,7 +97,7 @@ def catalogue_rows(
         stamp = {"size": 10**9 + number, "mtime_ns": 0, "sidecars": 0}
         new[tables.files].append({"folder": folder, "path": path, "image": number, **stamp})
         new[tables.taggings] += [
-            {"keyword": keyword, "image": number, "state": "listed", "source": "sheet"}
+            {"keyword": keyword, "image": number, "accepted": True, "source": "sheet"}
             for keyword in source.keyword_ids[row]
         ]
     for table, rows in new.items():
@@ -120,6 +120,7 @@ def make(real: LibraryContext, count: int, archive: LibraryContext) -> None:
             rows, packed = source.draw(len(numbers))
             ids = catalogue_rows(db, source, folder, count, dict(zip(numbers, rows, strict=True)))
             image_rows.append(store, numbers, ids, packed)
+        keyword_counts.rebuild(db)
     began = time.perf_counter()
     pool = WorkerPool(archive.settings, threading.Event())
     Trainer(store, profile, archive.settings, pool).train(
