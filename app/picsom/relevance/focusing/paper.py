@@ -53,7 +53,7 @@ def surfaces(
 
     def density(images: Ints) -> Floats:
         images = sample(index, images, MOST_IMAGES)
-        units = space.units[images][index.is_node(images)]
+        units = space.units_of(images)[index.is_node(images) & space.has(images)[:, None]]
         return grid.low_pass(grid.density(space.som.ancestors(units, level)))
 
     positive, negative = density(rows), density(background)
@@ -79,7 +79,8 @@ class PaperFocuser:
 
     def relevance(self, index: Index, rows: Ints) -> Floats:
         """(rows, nodes): each segment's values on all the maps, added up."""
-        values = (surface.take(index.spaces[key].units[rows]) for key, surface in self.differences.items())
+        spaces = ((index.spaces[key], surface) for key, surface in self.differences.items())
+        values = (surface.take(space.units_of(rows)) * space.has(rows)[:, None] for space, surface in spaces)
         return np.where(index.is_node(rows), sum(values), -np.inf)
 
     def __call__(self, index: Index, rows: Ints) -> SegmentScores:

@@ -101,8 +101,9 @@ class RefinedFocuser:
         lost = index.is_leaf(rows) & ~won
         differences = {}
         for key, space in index.spaces_of("segments").items():
-            grid, units = space.som.grids[-1], space.units[rows, : index.leaves]
-            differences[key] = grid.low_pass(grid.density(units[won]) - grid.density(units[lost]))
+            grid, units = space.som.grids[-1], space.units_of(rows)[:, : index.leaves]
+            has = space.has(rows)[:, None]
+            differences[key] = grid.low_pass(grid.density(units[won & has]) - grid.density(units[lost & has]))
         return PaperFocuser(differences, propagate=False)
 
     def _chances(self, parts: Parts, rows: Ints) -> Floats:
