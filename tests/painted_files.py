@@ -20,6 +20,11 @@ def paint(seed=0, size=(48, 32)):
     return Image.fromarray(blocks).resize(size, Image.Resampling.NEAREST)
 
 
+def encode(image, kind, **options):
+    image.save(stream := BytesIO(), kind, **options)
+    return stream.getvalue()
+
+
 def claiming(kind, width, height, **options):
     """A small JPEG or PNG whose header claims this size."""
     paint().save(out := BytesIO(), kind, **options)

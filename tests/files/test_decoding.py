@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
 
-from painted_files import claiming, difference, exif, paint
+from painted_files import claiming, difference, encode, exif, paint
 from picsom.errors import InputError, LimitError
 from picsom.files import opening
 from picsom.files.decoding import decode
@@ -29,12 +29,6 @@ STORED_AS = {
     8: TURN.ROTATE_270,
 }
 UPRIGHT = paint(size=(96, 64))
-
-
-def encode(image, kind, **options):
-    stream = io.BytesIO()
-    image.save(stream, kind, **options)
-    return stream.getvalue()
 
 
 def assert_shows(source, expected=UPRIGHT):

@@ -1,10 +1,20 @@
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from picsom.files.scanning import Found, Unreadable, affected, from_text, is_unchanged, scan, to_text
+from picsom.files.scanning import (
+    METADATA_VERSION,
+    Found,
+    Unreadable,
+    affected,
+    from_text,
+    is_unchanged,
+    scan,
+    to_text,
+)
 
 
 def touch(folder, *paths):
@@ -25,7 +35,7 @@ def test_pictures_are_found_by_suffix_in_any_case(tmp_path):
 def test_a_picture_comes_with_its_size_and_time(tmp_path):
     touch(tmp_path, "a.jpg")
     os.utime(tmp_path / "a.jpg", ns=(0, 7_000_000_000))
-    assert list(scan(tmp_path)) == [Found("a.jpg", 5, 7_000_000_000, 0)]
+    assert list(scan(tmp_path)) == [Found("a.jpg", 5, 7_000_000_000, METADATA_VERSION)]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +45,31 @@ def test_a_picture_comes_with_its_size_and_time(tmp_path):
 def test_what_file_servers_leave_is_passed_over(tmp_path, path):
     touch(tmp_path, path)
     assert list(scan(tmp_path)) == []
+
+
+def test_of_other_programs_libraries_only_the_originals_are_found(tmp_path):
+    originals = ["A.photoslibrary/originals/1/a.jpeg", "B.aplibrary/Masters/b.jpg"]
+    previews = ["A.photoslibrary/resources/derivatives/a.jpeg", "C Smart Previews.lrdata/0/c.dng"]
+    touch(tmp_path, *originals, *previews)
+    assert found(tmp_path) == originals
+    assert found(tmp_path / "A.photoslibrary") == ["originals/1/a.jpeg"]
+    assert affected(tmp_path, [tmp_path / path for path in originals + previews]) == set(originals)
+
+
+def test_what_is_passed_over_is_counted_by_suffix(tmp_path):
+    touch(
+        tmp_path, "a.jpg", "a.xmp", "a.jpg.json", "b.MP4", "x/c.mp4", "d.pdf", "README", "orphan.xmp", ".hid"
+    )
+    list(scan(tmp_path, skipped=(skipped := Counter())))
+    assert skipped == {".mp4": 2, ".pdf": 1, "": 1, ".xmp": 1}
+
+
+def test_a_raw_file_that_comes_or_goes_affects_the_jpeg_whose_sidecar_it_takes(tmp_path):
+    touch(tmp_path, "a.jpg", "a.xmp")
+    [alone] = scan(tmp_path)
+    touch(tmp_path, "a.NEF")
+    assert affected(tmp_path, [tmp_path / "a.NEF"]) == {"a.NEF", "a.jpg"}
+    assert alone not in list(scan(tmp_path))
 
 
 def test_a_change_shows_even_with_a_time_before_1970(tmp_path):
@@ -95,7 +130,7 @@ def test_a_missing_folder_is_reported_and_not_taken_for_empty(tmp_path):
     assert [(type(entry), entry.path) for entry in scan(tmp_path / "gone")] == [(Unreadable, "")]
 
 
-@pytest.mark.parametrize("sidecar", ["a.xmp", "a.jpg.xmp", "a.XMP"])
+@pytest.mark.parametrize("sidecar", ["a.xmp", "a.jpg.xmp", "a.XMP", "a.jpg.json"])
 def test_the_stamp_follows_a_sidecar(tmp_path, sidecar):
     def stamps():
         return {entry.path: entry.sidecars for entry in scan(tmp_path)}
@@ -103,8 +138,8 @@ def test_the_stamp_follows_a_sidecar(tmp_path, sidecar):
     touch(tmp_path, "a.jpg", "b.jpg", sidecar)
     before = stamps()
     (tmp_path / sidecar).write_bytes(b"longer")
-    assert 0 != before["a.jpg"] != stamps()["a.jpg"]
-    assert before["b.jpg"] == 0
+    assert METADATA_VERSION != before["a.jpg"] != stamps()["a.jpg"]
+    assert before["b.jpg"] == METADATA_VERSION
 
 
 def test_ordinary_names_are_their_own_text():

@@ -1,28 +1,33 @@
-"""Which names are taken for images and sidecars. An image's content, not its name, decides its format."""
-
-from pathlib import Path
+"""Which names are taken for images. An image's content, not its name, decides its format."""
 
 RAW_SUFFIXES = frozenset(
     {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".iiq", ".kdc", ".mef", ".mos", ".mrw"}
     | {".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw"}
 )
+_JPEG_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
 IMAGE_SUFFIXES = (
     RAW_SUFFIXES
-    | {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".webp", ".avif", ".gif", ".bmp"}
-    | {".heic", ".heif", ".hif"}
+    | _JPEG_SUFFIXES
+    | {".png", ".tif", ".tiff", ".webp", ".avif", ".gif", ".bmp", ".heic", ".heif", ".hif"}
+    | {".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx", ".jxl", ".psd", ".tga"}
+    | {".pbm", ".pgm", ".ppm", ".pnm", ".pam", ".pfm"}
 )
 SIDECAR_SUFFIXES = (".xmp", ".XMP")
 
 
+def suffix_of(name: str) -> str:
+    """In lower case, with its dot; "" if there is none."""
+    return name[name.rfind(".") :].lower() if "." in name else ""
+
+
 def is_image_name(name: str) -> bool:
-    return name[name.rfind(".") :].lower() in IMAGE_SUFFIXES
+    return suffix_of(name) in IMAGE_SUFFIXES
 
 
-def sidecar_names(name: str) -> list[str]:
-    """The names that an image's sidecars may have: digiKam's and darktable's first, then Adobe's."""
-    return [base + suffix for base in (name, name.rpartition(".")[0]) for suffix in SIDECAR_SUFFIXES]
+def is_raw_name(name: str) -> bool:
+    return suffix_of(name) in RAW_SUFFIXES
 
 
-def sidecars_of(picture: Path) -> list[Path]:
-    """The sidecars that exist."""
-    return [path for name in sidecar_names(picture.name) if (path := picture.with_name(name)).is_file()]
+def may_decode_differently(name: str) -> bool:
+    """Whether format 1 may hold a wrong rendering: of deep samples, high dynamic range or transparency."""
+    return suffix_of(name) not in RAW_SUFFIXES | _JPEG_SUFFIXES

@@ -1,20 +1,17 @@
 """Recognise an image's format by its content, and read its header."""
 
-import struct
 import warnings
-from contextlib import suppress
 from functools import cache
-from typing import IO, Any
+from typing import IO
 
-from PIL import Image, ImageFile, PngImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from picsom.errors import InputError, LimitError
-from picsom.limits import MAX_METADATA_BYTES, MAX_PIXELS
+from picsom.limits import MAX_PIXELS
 
 # Pillow knows many more, and some of those start other programs.
-_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF")
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "JPEG2000", "PSD", "PPM", "TGA")
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
-_PNG_SIGNATURE_BYTES, _PNG_CHECKSUM_BYTES = 8, 4
 
 # Pillow's own ceiling is below real panoramas, and its remarks on odd EXIF data name no file.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -43,19 +40,6 @@ def open_image(file: IO[bytes]) -> ImageFile.ImageFile:
         if is_heif and not _register_heif():
             raise ImageError("HEIC pictures need an extra: install picsom[heic].") from None
         raise UnknownFormatError("The file is not a picture in a known format, or is damaged.") from None
-
-
-def late_png_metadata(file: IO[bytes]) -> dict[str | tuple[int, int], Any]:
-    """A PNG's EXIF and XMP may follow its pixels, where Pillow finds them only by decoding."""
-    file.seek(_PNG_SIGNATURE_BYTES)
-    stream = PngImagePlugin.PngStream(file)
-    with suppress(struct.error, SyntaxError):  # a file may be cut off, and the decoder says so
-        while (chunk := stream.read())[0] != b"IEND":
-            kind, start, length = chunk
-            if kind in (b"iTXt", b"eXIf") and length <= MAX_METADATA_BYTES:
-                stream.call(kind, start, length)
-            file.seek(start + length + _PNG_CHECKSUM_BYTES)
-    return stream.im_info
 
 
 @cache

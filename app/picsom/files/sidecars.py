@@ -1,21 +1,39 @@
-"""Add keywords to an XMP sidecar, and keep everything that it holds."""
+"""Bring an XMP sidecar's keywords up to date, and keep everything that other programs have put in it."""
 
-import io
+import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from xml.dom.minidom import Document, Element, Text
 from xml.parsers.expat import ExpatError
 
-from defusedxml.minidom import parse
+from defusedxml.minidom import parseString
 
 from picsom.errors import InputError
-from picsom.files.formats import RAW_SUFFIXES, sidecars_of
-from picsom.files.keywords import keyword_key
-from picsom.files.xmp import DIGIKAM, DUBLIN_CORE, RDF, parse_xmp, read_packet, unpadded
+from picsom.files.companions import beside, sidecar_name, sidecars_to_write
+from picsom.files.delivery import replacing
+from picsom.files.keywords import Hierarchy
+from picsom.files.xmp import (
+    KEYWORD_LISTS,
+    NAMESPACES,
+    WRITTEN,
+    KeywordList,
+    entry_key,
+    parse_xmp,
+    read_packet,
+    unpadded,
+)
 
-_BLANK = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
-<rdf:RDF xmlns:rdf="{RDF}"/>
-</x:xmpmeta>""".encode()
+__all__ = ["Sidecar", "merge_keywords", "sidecar_name", "updated_sidecars", "write_sidecar"]
+
+_RDF = NAMESPACES["rdf"]
+_BLANK = f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="{_RDF}"/>
+</x:xmpmeta>
+<?xpacket end="w"?>""".encode()
+_LONGEST_NAME = 255
 
 # minidom writes some white space as it is, and the next reader would turn it into a space.
 # It passes as control characters, which no XML document can hold.
@@ -24,96 +42,145 @@ _HIDDEN_IN_TEXT = {ord("\r"): 3}
 _REVEALED = {1: "&#9;", 2: "&#10;", 3: "&#13;"}
 
 
-def sidecar_name(picture: str) -> str:
-    """Lightroom looks for a RAW file's sidecar under its stem; other programs add to the whole name."""
-    stem, dot, suffix = picture.rpartition(".")
-    return f"{stem}.xmp" if dot + suffix.lower() in RAW_SUFFIXES else f"{picture}.xmp"
+class Sidecar(NamedTuple):
+    path: Path
+    packet: bytes
+    changed: bool
+    """The packet differs from what the file holds."""
 
 
-def updated_sidecar(picture: Path, keywords: Sequence[str]) -> tuple[Path, bytes]:
-    """Where the image's sidecar is or would be, and its content with the keywords added."""
-    existing = sidecars_of(picture)
-    sidecar = existing[0] if existing else picture.with_name(sidecar_name(picture.name))
-    try:
-        return sidecar, merge_keywords(read_packet(sidecar) if existing else b"", keywords)
-    except (InputError, ExpatError, OSError, RecursionError) as error:
-        raise InputError(f"{sidecar} is left as it is: {error}.") from None
+def updated_sidecars(image: Path, keywords: Sequence[Hierarchy]) -> list[Sidecar]:
+    """The image's own sidecars, as they should be. If it has none, it gets one only for a keyword."""
+    sidecars, exists = [], beside(image)
+    for name in sidecars_to_write(image.name, exists):
+        path = image.with_name(name)
+        if not (keywords or exists(name)):
+            continue
+        if not exists(name) and len(os.fsencode(name)) > _LONGEST_NAME:
+            raise InputError(f"{image} can have no sidecar: its name would be too long.")
+        try:
+            before = read_packet(path) if exists(name) else b""
+            after = merge_keywords(before, keywords)
+        except (InputError, ExpatError, OSError, RecursionError) as error:
+            raise InputError(f"{path} is left as it is: {error}.") from None
+        sidecars.append(Sidecar(path, after, after != before))
+    return sidecars
 
 
-def merge_keywords(packet: bytes, keywords: Sequence[str]) -> bytes:
-    """The packet with the keywords in dc:subject. It comes back untouched if it has them all."""
+def write_sidecar(sidecar: Sidecar, image: Path) -> None:
+    """It keeps its owner and mode. A new one gets the image's, so that the same people can edit it."""
+    with replacing(sidecar.path) as file:
+        model = sidecar.path if sidecar.path.exists() else image
+        status = model.stat()
+        if hasattr(os, "chown"):
+            # Only root may give a file away, but anyone may hand it to a group of their own.
+            for owner in (-1, status.st_uid):
+                with suppress(OSError):
+                    os.chown(file.name, owner, status.st_gid)
+        with suppress(OSError):  # some file systems have no modes
+            if model == image:
+                os.chmod(file.name, status.st_mode & 0o666 | 0o600)
+        file.write(sidecar.packet)
+
+
+def merge_keywords(packet: bytes, keywords: Sequence[Hierarchy]) -> bytes:
+    """Add the keywords to each list, and take off those that an earlier call added and that are now gone.
+
+    The packet itself records what was added. It comes back untouched if there is nothing to do.
+    """
     if packet:
         parse_xmp(packet)  # refuses what is damaged or too large
-    document = parse(io.BytesIO(unpadded(packet or _BLANK)))
-    graphs = document.getElementsByTagNameNS(RDF, "RDF")
+    document = parseString(unpadded(packet or _BLANK))  # type: ignore[arg-type]  # it takes bytes too
+    graphs = document.getElementsByTagNameNS(_RDF, "RDF")
     if not graphs:
         raise InputError("it is not XMP")
-    subjects = _lists(graphs[0], DUBLIN_CORE, "subject") or [_add_subject(document, graphs[0])]
-    added = _extend(document, subjects[0], keywords)
-    # Where digiKam has a list of its own, it reads no other.
-    for tags in _lists(graphs[0], DIGIKAM, "TagsList"):
-        added += _extend(document, tags, [word for word in keywords if "/" not in word], separator="/")
-    return _serialised(document) if added or not packet else packet
+    written = _List(graphs[0], WRITTEN)
+    receipts, ours, changed = set(written.entries()), [], False
+    for kind in KEYWORD_LISTS:
+        wanted, listed = dict.fromkeys(map(kind.entry, keywords)), _List(graphs[0], kind)
+        stale = {entry for entry in listed.entries() if kind.receipt(entry) in receipts} - wanted.keys()
+        listed.remove(stale)
+        present = set(map(entry_key, listed.entries()))
+        added = {entry_key(entry): entry for entry in wanted if entry_key(entry) not in present}.values()
+        ours += [receipt for receipt in map(kind.receipt, listed.entries()) if receipt in receipts]
+        ours += map(kind.receipt, added)
+        listed.extend(list(added))
+        changed |= bool(stale or added)
+    if packet and not changed and receipts == set(ours):
+        return packet
+    written.remove(receipts)
+    written.extend(ours)
+    return _serialised(document)
+
+
+class _List:
+    """A property of the image that holds a list. It is made when it gets its first entry."""
+
+    def __init__(self, graph: Element, kind: KeywordList) -> None:
+        self._graph, self._kind = graph, kind
+        self._prefix, name = kind.name.split(":")
+        self._containers: list[Element] = []
+        for description in _children(graph):
+            if description.hasAttributeNS(NAMESPACES[self._prefix], name):
+                raise InputError(f"its {name} is not a list")
+            self._containers += [
+                next(_children(element), None) or self._add_container(element)
+                for element in _children(description)
+                if (element.namespaceURI, element.localName) == (NAMESPACES[self._prefix], name)
+            ]
+
+    def entries(self) -> list[str]:
+        return [_text(item) for container in self._containers for item in _children(container)]
+
+    def remove(self, entries: set[str]) -> None:
+        for container in self._containers:
+            for item in [item for item in _children(container) if _text(item) in entries]:
+                container.removeChild(item)
+
+    def extend(self, entries: Sequence[str]) -> None:
+        if entries and not self._containers:
+            self._containers.append(self._add_container(self._add_property()))
+        for entry in entries:
+            item = self._containers[0].appendChild(self._rdf_element("li"))
+            item.appendChild(self._document.createTextNode(entry))
+
+    @property
+    def _document(self) -> Document:
+        assert self._graph.ownerDocument is not None
+        return self._graph.ownerDocument
+
+    def _rdf_element(self, name: str) -> Element:
+        prefix = self._graph.prefix
+        return self._document.createElementNS(_RDF, f"{prefix}:{name}" if prefix else name)
+
+    def _add_container(self, element: Element) -> Element:
+        """A value that was written without one is put into it."""
+        container = self._rdf_element(self._kind.container)
+        if _text(element):
+            item = container.appendChild(self._rdf_element("li"))
+            for child in list(element.childNodes):
+                item.appendChild(child)
+        return element.appendChild(container)
+
+    def _add_property(self) -> Element:
+        """In a description of its own, which XMP wants to be about the same thing as the others."""
+        about = next((each.getAttributeNS(_RDF, "about") for each in _children(self._graph)), "")
+        description = self._graph.appendChild(self._document.createElementNS(_RDF, "rdf:Description"))
+        for prefix in ("rdf", self._prefix):
+            description.setAttribute(f"xmlns:{prefix}", NAMESPACES[prefix])
+        description.setAttribute("rdf:about", about)
+        self._graph.appendChild(self._document.createTextNode("\n"))
+        return description.appendChild(
+            self._document.createElementNS(NAMESPACES[self._prefix], self._kind.name)
+        )
 
 
 def _children(parent: Element) -> Iterator[Element]:
     return (child for child in parent.childNodes if isinstance(child, Element))
 
 
-def _lists(graph: Element, namespace: str, name: str) -> list[Element]:
-    """The property's containers. A value that was written without one is put into one."""
-    found = []
-    for description in _children(graph):
-        if description.hasAttributeNS(namespace, name):
-            raise InputError(f"its {name} is not a list")
-        found += [
-            next(_children(element), None) or _wrap_in_bag(element, graph)
-            for element in _children(description)
-            if (element.namespaceURI, element.localName) == (namespace, name)
-        ]
-    return found
-
-
-def _rdf_element(beside: Element, name: str) -> Element:
-    """`beside` is in RDF's namespace, and lends its prefix."""
-    assert beside.ownerDocument is not None
-    return beside.ownerDocument.createElementNS(RDF, f"{beside.prefix}:{name}" if beside.prefix else name)
-
-
-def _wrap_in_bag(element: Element, graph: Element) -> Element:
-    bag = _rdf_element(graph, "Bag")
-    if _text(element).strip():
-        item = bag.appendChild(_rdf_element(graph, "li"))
-        for child in list(element.childNodes):
-            item.appendChild(child)
-    return element.appendChild(bag)
-
-
-def _add_subject(document: Document, graph: Element) -> Element:
-    """In a description of its own, which XMP wants to be about the same thing as the others."""
-    description = document.createElementNS(RDF, "rdf:Description")
-    description.setAttribute("xmlns:rdf", RDF)
-    description.setAttribute("xmlns:dc", DUBLIN_CORE)
-    description.setAttribute(
-        "rdf:about", next((each.getAttributeNS(RDF, "about") for each in _children(graph)), "")
-    )
-    subject = graph.appendChild(description).appendChild(document.createElementNS(DUBLIN_CORE, "dc:subject"))
-    return subject.appendChild(_rdf_element(description, "Bag"))
-
-
-def _extend(document: Document, container: Element, keywords: Sequence[str], separator: str = "\0") -> int:
-    """Append the keywords that the list lacks. Returns how many."""
-    present = {
-        keyword_key(level.strip()) for item in _children(container) for level in _text(item).split(separator)
-    }
-    missing = [keyword for keyword in keywords if keyword_key(keyword) not in present]
-    for keyword in missing:
-        container.appendChild(_rdf_element(container, "li")).appendChild(document.createTextNode(keyword))
-    return len(missing)
-
-
 def _text(element: Element) -> str:
-    return "".join(child.data for child in element.childNodes if isinstance(child, Text))
+    return "".join(child.data for child in element.childNodes if isinstance(child, Text)).strip()
 
 
 def _serialised(document: Document) -> bytes:
@@ -124,3 +191,7 @@ def _serialised(document: Document) -> bytes:
             if isinstance(child, Text):
                 child.data = child.data.translate(_HIDDEN_IN_TEXT)
     return "".join(f"{node.toxml()}\n" for node in document.childNodes).translate(_REVEALED).encode()
+
+
+def updated_sidecar(image: Path, keywords: Sequence[str]) -> tuple[Path, bytes]:
+    return updated_sidecars(image, [(keyword,) for keyword in keywords])[0][:2]

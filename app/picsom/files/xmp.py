@@ -1,31 +1,66 @@
-"""Read keywords and dates from an XMP packet."""
+"""XMP packets, and the three lists in which programs look for keywords."""
 
-from collections.abc import Iterator
+import json
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
 
 from picsom.errors import InputError, LimitError
-from picsom.limits import MAX_METADATA_BYTES, MEGABYTE
+from picsom.files.keywords import Hierarchy, keyword_key
+from picsom.limits import MAX_KEYWORD_DEPTH, MAX_KEYWORD_LENGTH, MAX_METADATA_BYTES, MEGABYTE
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-DUBLIN_CORE = "http://purl.org/dc/elements/1.1/"
-DIGIKAM = "http://www.digikam.org/ns/1.0/"
-
-# Each list of keywords, and what separates the levels of a hierarchy in it.
-_KEYWORD_LISTS = {
-    f"{{{DUBLIN_CORE}}}subject": None,
-    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
-    f"{{{DIGIKAM}}}TagsList": "/",
-    "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
-    "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",
+NAMESPACES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "expressionmedia": "http://ns.microsoft.com/expressionmedia/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "MP": "http://ns.microsoft.com/photo/1.2/",
+    "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
+    "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
+    "mwg-kw": "http://www.metadataworkinggroup.com/schemas/keywords/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "picsom": "urn:picsom:xmp:1.0/",
 }
-_DATES = (
-    "{http://ns.adobe.com/exif/1.0/}DateTimeOriginal",
-    "{http://ns.adobe.com/photoshop/1.0/}DateCreated",
-    "{http://ns.adobe.com/xap/1.0/}CreateDate",
-)
+DIVISION_SLASH = "\u2215"
+"""Stands for a slash within a name, where a slash would begin a new level."""
+
+
+class KeywordList(NamedTuple):
+    name: str
+    container: str
+    separator: str | None
+    """Between the levels of a hierarchy. None in a flat list, which holds the last level alone."""
+
+    def entry(self, keyword: Hierarchy) -> str:
+        if not self.separator:
+            return keyword[-1]
+        return self.separator.join(level.replace(self.separator, DIVISION_SLASH) for level in keyword)
+
+    def receipt(self, entry: str) -> str:
+        """The line in `WRITTEN` which says that PicSOM put the entry into this list."""
+        return f"{self.name}={entry}"
+
+
+SUBJECT = KeywordList("dc:subject", "Bag", None)
+LIGHTROOM = KeywordList("lr:hierarchicalSubject", "Bag", "|")
+DIGIKAM = KeywordList("digiKam:TagsList", "Seq", "/")
+KEYWORD_LISTS = (SUBJECT, LIGHTROOM, DIGIKAM)
+WRITTEN = KeywordList("picsom:Written", "Bag", None)
+
+
+def entry_key(entry: str) -> str:
+    """Equal for spellings of one entry. Normalising a long run of accents would take quadratic time."""
+    return keyword_key(entry[: MAX_KEYWORD_DEPTH * MAX_KEYWORD_LENGTH].replace(DIVISION_SLASH, "/"))
 
 
 def read_packet(sidecar: Path) -> bytes:
@@ -34,9 +69,12 @@ def read_packet(sidecar: Path) -> bytes:
         return file.read(min(sidecar.stat().st_size, MAX_METADATA_BYTES + 1))
 
 
-def unpadded(packet: bytes) -> bytes:
+def unpadded(packet: bytes) -> str | bytes:
     """Writers pad a packet with zeros, and put blank lines before its declaration."""
-    return packet.rstrip(b"\0").strip()
+    # XMP, like JSON, is UTF-8, UTF-16 or UTF-32, and shows which in its first bytes.
+    if (encoding := json.detect_encoding(packet)) == "utf-8":
+        return packet.rstrip(b"\0").strip()
+    return packet.decode(encoding).rstrip("\0").strip()
 
 
 def parse_xmp(packet: bytes) -> Element:
@@ -46,27 +84,3 @@ def parse_xmp(packet: bytes) -> Element:
         return fromstring(unpadded(packet), forbid_dtd=True)
     except (ParseError, ValueError, LookupError) as error:
         raise InputError(f"its XMP is damaged ({error})") from None
-
-
-def xmp_keywords(root: Element) -> Iterator[list[str]]:
-    """Each keyword's levels, as written."""
-    for name, separator in _KEYWORD_LISTS.items():
-        for text in _values(root, name):
-            yield text.split(separator) if separator else [text]
-
-
-def xmp_dates(root: Element) -> Iterator[str]:
-    """When the image was taken, the most telling property first."""
-    for name in _DATES:
-        yield from _values(root, name)
-
-
-def _values(root: Element, name: str) -> Iterator[str]:
-    """A property of the image itself may be an attribute, an element with text, or a list."""
-    for graph in root.iter(f"{{{RDF}}}RDF"):
-        for description in graph:
-            if name in description.attrib:
-                yield description.attrib[name]
-            for element in description:
-                if element.tag == name:
-                    yield from filter(str.strip, element.itertext())
