@@ -27,9 +27,7 @@ def choose_engine(runtime: Runtime) -> Engine:
     has_avx2 = cpu_has("avx2", "fma")
     if runtime.engine == "x86" and not has_avx2:
         raise ModelError("The `x86` engine needs a CPU with AVX2 and FMA.")
-    # Our kernels make no use of the 256-bit VNNI of recent laptops. ONNX Runtime does.
-    theirs_is_faster = cpu_has("avxvnni") and not cpu_has("avx512vnni") and _has_onnxruntime()
-    return runtime.engine or ("x86" if has_avx2 and not theirs_is_faster else "int8")
+    return runtime.engine or ("x86" if has_avx2 else "int8")
 
 
 def open_encoder(source: Source, tower: Tower, runtime: Runtime) -> Encoder:

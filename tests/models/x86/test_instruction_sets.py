@@ -8,9 +8,14 @@ import pytest
 from picsom.models.x86 import cpu_has
 
 
-@pytest.mark.skipif(not cpu_has("avx512vnni"), reason="the other tests already run the AVX2 kernel")
-def test_the_avx2_kernel_passes_on_a_cpu_that_would_use_vnni():
-    haswell = os.environ | {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
-    script = "import sys, pytest, picsom.models.x86.tile as tile; sys.exit(tile.VNNI or pytest.main())"
+@pytest.mark.parametrize("features", [("avx2", "fma"), ("avx2", "fma", "avxvnni")], ids=["avx2", "avxvnni"])
+def test_the_kernels_of_narrower_instruction_sets_pass_too(features):
+    if not cpu_has(*features):
+        pytest.skip("this CPU cannot run them")
+    narrower = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ",".join(f"+{name}" for name in features)}
+    script = (
+        "import sys, pytest, picsom.models.x86.tile as tile;"
+        f"assert (tile.COLUMNS, tile.VNNI) == (16, {'avxvnni' in features}); sys.exit(pytest.main())"
+    )
     tests = Path(__file__).with_name("test_product.py")
-    subprocess.run([sys.executable, "-c", script, tests], env=haswell, check=True)
+    subprocess.run([sys.executable, "-c", script, tests], env=os.environ | narrower, check=True)

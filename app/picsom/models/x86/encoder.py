@@ -11,10 +11,10 @@ from picsom.arrays import Floats
 from picsom.models.transformer import Block, Linear, Norm
 from picsom.models.x86.layers import attend, gelu, normalise
 from picsom.models.x86.product import CHUNK, PackedLinear, multiply, pack
-from picsom.models.x86.tile import COLUMNS, ROWS
+from picsom.models.x86.tile import COLUMNS, ROWS, VNNI
 
-LAYOUT = f"x86-{COLUMNS}"
-"""Weights that were packed for one instruction set do not fit the other."""
+LAYOUT = f"x86-{'vnni' if VNNI else 'avx2'}-{COLUMNS}"
+"""Weights that were packed for one instruction set do not fit another."""
 
 
 def pack_blocks(blocks: Iterable[Block]) -> bytes:

@@ -1,6 +1,6 @@
 """The innermost loop of the 8-bit matrix product, written as LLVM instructions.
 
-No compiler finds this loop by itself. With AVX-512 VNNI, one instruction multiplies and adds in 32 bits.
+No compiler finds this loop by itself. With VNNI, one instruction multiplies and adds in 32 bits.
 With AVX2 it takes two, and sums that wrap around in 16 bits. Both give the same integers.
 """
 
@@ -13,8 +13,9 @@ from numba.extending import intrinsic
 
 from picsom.models.x86 import cpu_has
 
-VNNI = cpu_has("avx512f", "avx512vnni")
-ROWS, COLUMNS = (8, 32) if VNNI else (4, 16)
+_WIDE = cpu_has("avx512f", "avx512vnni")
+VNNI = _WIDE or cpu_has("avxvnni")
+ROWS, COLUMNS = (8, 32) if _WIDE else (4, 16)
 """The outputs of one tile. With more, its sums no longer stay in the vector registers."""
 STEP = 4
 """Inputs that one instruction multiplies for each output."""
@@ -71,7 +72,7 @@ class _Writer:
     def add_products(self, sums: Any, inputs: Any, weights: Any) -> Any:
         """Each 32 bits of the inputs hold four unsigned bytes; those of the weights, four signed ones."""
         if VNNI:
-            return self.call("llvm.x86.avx512.vpdpbusd.512", _INTS, sums, inputs, weights)
+            return self.call(f"llvm.x86.avx512.vpdpbusd.{32 * _LANES}", _INTS, sums, inputs, weights)
         factors = (self.builder.bitcast(vector, _BYTES) for vector in (inputs, weights))
         return self.builder.add(sums, self.call("llvm.x86.avx2.pmadd.ub.sw", _SHORTS, *factors))
 
