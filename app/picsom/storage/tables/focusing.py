@@ -1,17 +1,10 @@
 """What people have said about where a keyword is."""
 
-from sqlalchemy import (
-    Boolean,
-    Column,
-    ForeignKey,
-    Integer,
-    LargeBinary,
-    Table,
-)
+from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
 from picsom.storage.tables.base import metadata
 
-__all__ = ["verdicts"]
+__all__ = ["outlines", "verdicts", "visibility"]
 
 verdicts = Table(
     "verdicts",
@@ -21,4 +14,26 @@ verdicts = Table(
     Column("image", ForeignKey("images.number"), nullable=False),
     Column("accepted", Boolean, nullable=False),
     Column("mask", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+outlines = Table(
+    "outlines",
+    metadata,
+    Column("keyword", ForeignKey("keywords.id"), primary_key=True),
+    Column("image", ForeignKey("images.number"), primary_key=True, index=True),
+    Column("state", Text, nullable=False),
+    Column("imported", Boolean, nullable=False),
+    Column("made", DateTime, nullable=False),
+    Column("objects", JSON, nullable=False, comment="COCO run lengths. With none, the keyword is not there"),
+    Index("outlines_by_age", "keyword", "state", "made"),
+)
+
+visibility = Table(
+    "visibility",
+    metadata,
+    Column("keyword", ForeignKey("keywords.id"), primary_key=True),
+    Column(
+        "visible", Boolean, nullable=False, comment="The user's word on whether it names something to see"
+    ),
 )
