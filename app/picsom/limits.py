@@ -30,5 +30,8 @@ MAX_TEXT_LENGTH = 4096
 MAX_FILTER_KEYWORDS = 50
 MAX_NODES = 256
 """Segments named in one request."""
+MAX_OUTLINES = 50
+"""Shaped for one request."""
+MAX_STROKE_POINTS = 2000
 MAX_FAILED_LOGINS = 5
 """From one address, before it must wait a minute."""

@@ -1,5 +1,6 @@
 """What a user can do: index, query, focus, edit keywords and export."""
 
+from picsom.files.shapes import Instance, Shape
 from picsom.indexing.progress import Progress
 from picsom.library.browsing.folders import FolderInfo, Problem, Subfolder
 from picsom.library.browsing.images import ImageInfo, Segment
@@ -20,6 +21,14 @@ from picsom.library.keywords.keywords import Edit, Loaded
 from picsom.library.keywords.listing import KeywordInfo, KeywordMatch, KeywordNode
 from picsom.library.library import Library, Status
 from picsom.library.listing import Page
+from picsom.library.outlines.types import (
+    FocusedOutline,
+    Mended,
+    Outline,
+    OutlineState,
+    OutlineSummary,
+    Stroke,
+)
 from picsom.library.queries.types import (
     Example,
     Mark,
@@ -50,9 +59,11 @@ __all__ = [
     "Filter",
     "FocusOptions",
     "Focused",
+    "FocusedOutline",
     "FolderInfo",
     "ImageInfo",
     "IndexReport",
+    "Instance",
     "KeywordInfo",
     "KeywordMatch",
     "KeywordNode",
@@ -60,9 +71,13 @@ __all__ = [
     "Loaded",
     "MapInfo",
     "Mark",
+    "Mended",
     "Method",
     "Objects",
     "Order",
+    "Outline",
+    "OutlineState",
+    "OutlineSummary",
     "Page",
     "Placed",
     "Plan",
@@ -78,8 +93,10 @@ __all__ = [
     "ScoredSegment",
     "Segment",
     "Selection",
+    "Shape",
     "StandingMark",
     "Status",
+    "Stroke",
     "Subfolder",
     "Suggestion",
     "Surfaces",

@@ -20,6 +20,7 @@ from picsom.library.history import History
 from picsom.library.indexing.service import IndexingService, IndexReport, Plan
 from picsom.library.indexing.watching import Finished, Watcher
 from picsom.library.keywords.keywords import Keywords
+from picsom.library.outlines.outlines import Outlines
 from picsom.library.queries.queries import Queries
 from picsom.library.queries.types import Example
 from picsom.library.sandbox import Sandbox, sandbox_of
@@ -68,8 +69,9 @@ class Library:
         self.keywords = Keywords(self._context)
         self.queries = Queries(self._context)
         self.focus = Focus(self._context, self.queries)
+        self.outlines = Outlines(self._context, self.focus)
         self.maps = Maps(self._context, self.queries)
-        self.exports = Exports(self._context, self.queries, self.focus)
+        self.exports = Exports(self._context, self.queries, self.focus, self.outlines)
 
     @staticmethod
     def exists(directory: Path) -> bool:
