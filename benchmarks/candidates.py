@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sqlalchemy import select
 
 from machine import cpu_name
 from picsom.arrays import Bools, Floats, Ints
@@ -25,7 +24,7 @@ from picsom.relevance.rounds.refined.candidates import CandidateGenerator
 from picsom.relevance.rounds.refined.learner import Learner
 from picsom.relevance.rounds.refined.ranking import CANDIDATES, rank
 from picsom.settings import Settings
-from picsom.storage import keywords, tables
+from picsom.storage import keyword_tree, keywords
 
 PAGE, ROUNDS = 20, 5
 NEIGHBOURS = 100
@@ -37,7 +36,7 @@ def classes_of(archive: LibraryContext, least: int) -> list[Bools]:
     """The members of each keyword that has enough pictures, and at most a tenth of the library."""
     view = archive.view()
     with archive.catalogue.reading() as db:
-        ids = db.scalars(select(tables.keywords.c.id).order_by(tables.keywords.c.name)).all()
+        ids = [keyword.id for keyword in keyword_tree.load(db)]
         classes = (view.mask_of(keywords.members(db, keyword)) for keyword in ids)
         return [members for members in classes if least <= members.sum() <= len(members) / 10]
 
