@@ -28,6 +28,15 @@ def _of_images(db: Connection, numbers: Iterable[int]) -> list[Values]:
     return [row for where in among for row in rows.matching(db, imported_keywords, where)]
 
 
+def meant(db: Connection, numbers: Iterable[int], source: Outside) -> dict[tuple[int, str], int]:
+    """The keyword that each name was taken for, by image and ``digest``."""
+    return {
+        (row["image"], row["name"]): row["keyword"]
+        for row in _of_images(db, numbers)
+        if row["source"] == source
+    }
+
+
 def take_in(db: Connection | Writer, found: Iterable[tuple[int, Sequence[str]]], source: Outside) -> None:
     """Each keyword comes as an image's number and a hierarchy. What a person has said stays as it is."""
     writer = db if isinstance(db, Writer) else Writer(db)

@@ -12,6 +12,7 @@ from picsom.library.history import History
 from picsom.library.keywords.listing import KeywordListing
 from picsom.library.keywords.path_matching import PathMatcher
 from picsom.library.listing import Page, page_of
+from picsom.library.outlines.importing import take_in_outlines
 from picsom.storage import (
     folders,
     history,
@@ -213,15 +214,16 @@ class Keywords(KeywordListing):
                 {root.id: root.root for root in folders.every(db)}, folders.paths(db), folder
             )
         matches = {path: matcher.images(path) for path in {row.path for row in rows}}
-        found = [(next(iter(matches[row.path])), row.keyword) for row in rows if len(matches[row.path]) == 1]
+        found = [(next(iter(matches[row.path])), row) for row in rows if len(matches[row.path]) == 1]
         with history.recording(self._catalogue) as change:
-            imported_keywords.take_in(change, found, "sheet")
+            imported_keywords.take_in(change, [(image, row.keyword) for image, row in found], "sheet")
+            refused = take_in_outlines(change, found)
             change.summary = f"Loaded a keyword file for {pictures(len({image for image, _ in found}))}"
         unmatched = {
             (row.line, row.path): f"fits {fits} different pictures" if fits else "matches no picture"
             for row in rows
             if (fits := len(matches[row.path])) != 1
-        }
+        } | {(row.line, row.path): reason for row, reason in refused}
         return Loaded(len(found), [Unmatched(*place, reason) for place, reason in unmatched.items()])
 
 
