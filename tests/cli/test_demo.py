@@ -14,7 +14,7 @@ def test_the_demo_works_with_no_model_and_its_rounds_find_the_subject(tmp_path):
     with subprocess.Popen(command, env=no_models, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert "Getting the demo ready" in server.stderr.readline()
-            assert "uses the `classic` profile" in server.stderr.readline()
+            assert any("uses the `classic` profile" in line for line in server.stderr)
             url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
             with httpx.Client(base_url=f"{url}api/v1", timeout=120, trust_env=False) as api:
                 while (status := api.get("/status").json())["progress"]:

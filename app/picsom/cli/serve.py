@@ -51,12 +51,14 @@ def demo(
     """Run the web app on 300 sample pictures. Your own library is left alone."""
     from platformdirs import user_cache_path
 
-    from picsom.cli.terminal import say
+    from picsom.cli.terminal import ProgressLine, say
     from picsom.library import Library, demo_plan
 
-    directory = library or user_cache_path("picsom", appauthor=False) / "demo"
+    directory = library or user_cache_path("picsom", appauthor=False) / "samples"
     with Library(directory, port=port, database_url="") as opened:
-        _run(opened, demo_plan(opened, profile, say), open_browser)
+        with ProgressLine() as line:
+            plan = demo_plan(opened, profile, say, line)
+        _run(opened, plan, open_browser)
 
 
 def _run(library: "Library", plan: "Plan", open_browser: bool) -> None:
