@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 
-from picsom.library import Filter, Focused, FocusOptions, Method, Page, Suggestion
+from picsom.library import Changed, Filter, Focused, FocusOptions, Method, Page, Suggestion
 from picsom.web.api.parameters import DEFAULT_LIMIT, Body, Limit, Narrow, Nodes, Number, OpenLibrary, Text
 from picsom.web.api.responses import Png
 
@@ -69,14 +69,13 @@ def get_focused(library: OpenLibrary, keyword: Text, image: Text, options: Optio
 @router.get("/mask", response_class=Png)
 def get_focus_mask(library: OpenLibrary, keyword: Text, image: Text, options: Options) -> Png:
     """A grey picture: 128 or more where the keyword is."""
-    return Png(library.focus.mask(keyword, image, options))
+    return Png(library.outlines.mask(keyword, image, options))
 
 
-@router.post("/verdicts", status_code=204)
-def judge_segments(library: OpenLibrary, body: Judgement) -> None:
+@router.post("/verdicts")
+def judge_segments(library: OpenLibrary, body: Judgement) -> Changed:
     """Say whether the keyword names these segments. An `accepted` of null takes that back."""
-    for node in body.nodes:
-        library.focus.judge(body.keyword, body.image, node, body.accepted)
+    return Changed(library.focus.judge(body.keyword, body.image, body.nodes, body.accepted))
 
 
 @router.get("/suggestions")
