@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,8 @@ from picsom.library.exports import handover
 from picsom.library.exports.formats import FORMATS, ExportFormat
 from picsom.library.exports.job import ExportJob, ManyFiles, OneFile, safe_name
 from picsom.library.exports.selection import SelectedImages, Selection
+from picsom.library.focusing.focus import Focus
+from picsom.library.outlines.outlines import Outlines
 from picsom.library.queries.queries import Queries
 from picsom.storage import folders
 from picsom.storage.snapshot import NO_ROW
@@ -39,8 +40,8 @@ class Download:
 
 
 class Exports:
-    def __init__(self, context: LibraryContext, queries: Queries, focus: Any) -> None:
-        self._context, self._queries, self._focus = context, queries, getattr(focus, "__self__", focus)
+    def __init__(self, context: LibraryContext, queries: Queries, focus: Focus, outlines: Outlines) -> None:
+        self._context, self._queries, self._focus, self._outlines = context, queries, focus, outlines
 
     def download(self, kind: ExportFormat, selection: Selection = EVERYTHING) -> Download:
         """One file, made as it is read. Formats of many files come as a ZIP."""
@@ -93,7 +94,12 @@ class Exports:
         return Exported(len(paths), [])
 
     def _job(self, selection: Selection) -> ExportJob:
-        return ExportJob(self._context, self._focus, SelectedImages(self._context, self._queries, selection))
+        return ExportJob(
+            self._context,
+            self._focus,
+            self._outlines,
+            SelectedImages(self._context, self._queries, selection),
+        )
 
     def _checked(self, out: Path | str) -> Path:
         out, library = Path(out).expanduser(), self._context.settings.library.resolve()

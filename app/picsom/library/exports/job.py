@@ -11,12 +11,14 @@ from picsom.files.scanning import to_text
 from picsom.library.context import LibraryContext
 from picsom.library.exports.selection import Chosen, SelectedImages
 from picsom.library.focusing.focus import Focus
+from picsom.library.outlines.outlines import Outlines
 
 
 @dataclass(frozen=True)
 class ExportJob:
     context: LibraryContext
     focus: Focus
+    outlines: Outlines
     images: SelectedImages
     left_out: list[str] = field(default_factory=list)
 
