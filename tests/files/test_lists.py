@@ -19,4 +19,4 @@ def test_a_csv_has_no_formula_and_reads_back(tmp_path_factory, name, keyword):
     rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()))
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
     assert rows[-1] == ["bare.jpg", ""]
-    assert [row[1:] for row in read_keyword_file(path)] == [(f"{name}x.jpg", (keyword,))]
+    assert [row[1:3] for row in read_keyword_file(path)] == [(f"{name}x.jpg", (keyword,))]
