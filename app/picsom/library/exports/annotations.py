@@ -2,77 +2,144 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import tee
 
-from picsom.arrays import Bools
 from picsom.errors import InputError, LimitError
-from picsom.files import masks
+from picsom.files import masks, yolo
+from picsom.files.coco import Annotated, coco_json
 from picsom.files.decoding import decode
 from picsom.files.delivery import Member, Names
 from picsom.files.opening import check_pixels
+from picsom.files.shapes import Instance, union
 from picsom.library.exports.job import ExportJob, safe_name
 from picsom.library.exports.selection import Chosen
+from picsom.library.focusing.types import FocusOptions
+from picsom.library.outlines.types import Outline
 from picsom.limits import MAX_DECODED_PIXELS
+from picsom.storage import keywords, outlines
+
+MAX_STEM_LENGTH = 60
+
+Outlined = Iterator[tuple[Chosen, dict[str, list[Instance]]]]
+"""Each image, with its objects by keyword."""
 
 
 def coco(job: ExportJob) -> Iterator[bytes]:
-    _check_regions(job)
     annotated = (
-        masks.Annotated(job.reference(image), image.size, _regions(job, image)) for image in job.images
+        Annotated(job.reference(image), image.size, _listed(objects)) for image, objects in _outlined(job)
     )
-    return masks.coco_json(job.images.subjects, annotated)
+    return coco_json(job.images.subjects, annotated)
+
+
+def yolo_files(job: ExportJob) -> Iterator[Member]:
+    return _yolo_files(job, _outlined(job))
 
 
 def mask_files(job: ExportJob) -> Iterator[Member]:
-    _check_regions(job)
     names = Names()
     return (
-        Member(names.claim(_png_name(keyword, image)), masks.mask_png(mask, image.size))
-        for image in job.images
-        for keyword, mask in _regions(job, image)
+        Member(
+            names.claim(_png_name(keyword, image)),
+            masks.mask_png(union([one.shape for one in found], image.size)),
+        )
+        for image, objects in _outlined(job)
+        for keyword, found in objects.items()
     )
 
 
 def cutouts(job: ExportJob) -> Iterator[Member]:
-    _check_regions(job)
+    return _cutouts(job, _outlined(job))
+
+
+def _yolo_files(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
+    classes, names = list(job.images.subjects), Names()
+    splits: set[yolo.Split] = set()
+    for image, objects in outlined:
+        if not (original := job.original(image)):
+            continue
+        try:
+            suffix, content = yolo.upright_file(original, image.size)
+        except InputError as error:
+            job.leave_out(image, error)
+            continue
+        splits.add(split := yolo.split_of(image.id))
+        # No subfolders: Ultralytics looks for the labels beside the last folder that is called "images".
+        flat = safe_name(os.path.splitext(image.name)[0][-MAX_STEM_LENGTH:])
+        stem = names.claim(f"{flat}.txt").removesuffix(".txt")
+        yield Member(f"images/{split}/{stem}{suffix}", content)
+        yield Member(f"labels/{split}/{stem}.txt", yolo.labels(classes, _listed(objects)))
+    yield Member("data.yaml", yolo.data_yaml(classes, splits))
+
+
+def _cutouts(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
     names = Names()
-    return (member for image in job.images for member in _cutouts_of(job, image, names))
+    for image, objects in outlined:
+        if not any(objects.values()) or not (original := job.original(image)):
+            continue
+        try:
+            pixels = decode(original, max(image.size)).image
+        except InputError as error:
+            job.leave_out(image, error)
+            continue
+        for keyword, found in objects.items():
+            if found:
+                mask = union([instance.shape for instance in found], pixels.size)
+                yield Member(names.claim(_png_name(keyword, image)), masks.cut_out_png(pixels, mask))
 
 
-def _cutouts_of(job: ExportJob, image: Chosen, names: Names) -> Iterator[Member]:
-    if not (original := job.original(image)):
-        return
-    try:
-        pixels = decode(original, max(image.size)).image
-    except InputError as error:
-        job.leave_out(image, error)
-        return
-    for keyword, mask in _regions(job, image):
-        yield Member(names.claim(_png_name(keyword, image)), masks.cut_out_png(pixels, mask))
-
-
-def _check_regions(job: ExportJob) -> None:
-    """A keyword that cannot be focused must stop an export before it starts, not halfway."""
-    if not job.images.subjects:
+def _outlined(job: ExportJob) -> Outlined:
+    """Raises at once what would stop the export, and shapes the masks as they are asked for."""
+    selection, subjects = job.images.selection, job.images.subjects
+    if not subjects:
         raise InputError("Masks show where a keyword is: name one. Save a query as a keyword first.")
-    untried = set(job.images.subjects)
-    for image in job.images:
-        for keyword in untried.intersection(image.subjects):
-            job.focus.region(keyword, image.id)
-        if not (untried := untried.difference(image.subjects)):
-            return
+    options = FocusOptions("refined" if selection.approved else selection.method)
+    if selection.approved:
+        subjects = _approved(job)
+    else:
+        for keyword in subjects:
+            job.focus.ranked(keyword, options, limit=0)
+
+    asked = (
+        (image, [name for name in image.subjects if image.number in subjects[name]]) for image in job.images
+    )
+    chosen, ahead = tee((image, names) for image, names in asked if names and _fits(job, image))
+    found = job.outlines.many(((image.id, names) for image, names in ahead), options, full_size=True)
+    return (
+        (image, {name: _scored(outline) for name, outline in zip(names, own, strict=True)})
+        for (image, names), own in zip(chosen, found, strict=True)
+    )
 
 
-def _regions(job: ExportJob, image: Chosen) -> Iterator[tuple[str, Bools]]:
+def _approved(job: ExportJob) -> dict[str, set[int]]:
+    with job.context.catalogue.reading() as db:
+        approved = {
+            name: members.intersection(outlines.approved_images(db, keywords.find(db, name).id))
+            for name, members in job.images.subjects.items()
+        }
+    if not any(approved.values()):
+        raise InputError("There is nothing to export: no outline has been approved yet.")
+    return approved
+
+
+def _fits(job: ExportJob, image: Chosen) -> bool:
     try:
         check_pixels(image.size, MAX_DECODED_PIXELS)
     except LimitError as error:
         job.leave_out(image, error)
-        return
-    for keyword in image.subjects:
-        if (mask := job.focus.region(keyword, image.id)).any():
-            yield keyword, mask
-        else:
-            job.leave_out(image, f"No segment is left for {keyword!r}.")
+        return False
+    return True
+
+
+def _scored(outline: Outline) -> list[Instance]:
+    """In an export, a score is the mark of an object that no person has approved."""
+    if outline.state == "approved":
+        return [replace(instance, score=None) for instance in outline.objects]
+    return [replace(one, score=1.0) if one.score is None else one for one in outline.objects]
+
+
+def _listed(objects: dict[str, list[Instance]]) -> list[tuple[str, Instance]]:
+    return [(keyword, instance) for keyword, found in objects.items() for instance in found]
 
 
 def _png_name(keyword: str, image: Chosen) -> str:
