@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from picsom.errors import InputError, LimitError
+from picsom.files.coco import Drawn, drawn_outlines
 from picsom.files.keyword_tables import read_table
 from picsom.files.keywords import Hierarchy, clean_hierarchy
 from picsom.limits import MAX_KEYWORD_FILE_BYTES, MAX_PATH_LENGTH, MEGABYTE
@@ -19,6 +20,8 @@ class KeywordRow(NamedTuple):
     path: str
     """With "/" and without "./", but otherwise as written: it may be absolute, or only a name."""
     keyword: Hierarchy
+    drawn: Drawn | None = None
+    """In COCO JSON, the outline that a person gave it."""
 
 
 def read_keyword_file(path: Path) -> list[KeywordRow]:
@@ -27,13 +30,13 @@ def read_keyword_file(path: Path) -> list[KeywordRow]:
         text = _read_text(path)
         is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
         rows: dict[tuple[str, Hierarchy], KeywordRow] = {}
-        for line, written, keyword in _read_coco(text) if is_json else read_table(text):
+        for line, written, keyword, *drawn in _read_coco(text) if is_json else read_table(text):
             if len(written) > MAX_PATH_LENGTH:
                 raise LimitError(f"{written[:30]!r}… is over the limit of {MAX_PATH_LENGTH:,} characters.")
             if re.search("[\0\ud800-\udfff]", written):
                 raise InputError(f"{written!r} cannot be a path.")
             picture = posixpath.normpath(written.replace("\\", "/"))
-            rows.setdefault((picture, keyword), KeywordRow(line, picture, keyword))
+            rows.setdefault((picture, keyword), KeywordRow(line, picture, keyword, *drawn))
     except InputError as error:
         raise type(error)(f"{path.name}: {error}") from None
     return list(rows.values())
@@ -51,12 +54,13 @@ def _read_text(path: Path) -> str:
         raise InputError(f'line {line} is not UTF-8 text. Save the file as "CSV UTF-8".') from None
 
 
-def _read_coco(text: str) -> Iterator[tuple[int, str, Hierarchy]]:
+def _read_coco(text: str) -> Iterator[tuple[int, str, Hierarchy, Drawn | None]]:
     """An annotation gives its category to its image. A supercategory is the keyword's parent."""
     try:
         coco = json.loads(text)
         images = {image["id"]: image["file_name"].strip() for image in coco["images"]}
         keywords = {category["id"]: _category_keyword(category) for category in coco["categories"]}
+        drawn = drawn_outlines(coco)
         for number, annotation in enumerate(coco["annotations"], 1):
             # A panoptic annotation lists all the segments of its image.
             for segment in annotation.get("segments_info", [annotation]):
@@ -66,7 +70,7 @@ def _read_coco(text: str) -> Iterator[tuple[int, str, Hierarchy]]:
                         f"annotation {number} joins image {image!r} and category {category!r}, "
                         "but one of them is not listed."
                     )
-                yield number, images[image], keywords[category]
+                yield number, images[image], keywords[category], drawn.get((image, category))
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}.") from None
     except KeyError as error:
