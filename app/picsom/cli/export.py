@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Export pictures, keywords, masks or vectors.", no_args_is_help=True)
 
-_FORMATS: dict["ExportFormat", str] = {
+_FILE_FORMATS: dict["ExportFormat", str] = {
     "paths": "List the pictures' full paths, one a line.",
-    "csv": "List paths and keywords, in the form that --keywords reads.",
     "copies": "Copy the original files.",
+    "tagged": "Copy the files with the keywords embedded, their pixels untouched.",
     "xmp": "Make XMP sidecars with the keywords, away from the originals.",
+}
+_ANNOTATION_FORMATS: dict["ExportFormat", str] = {
     "masks": "Make a PNG mask of where each keyword is in each picture.",
     "cutouts": "Cut each keyword out of each picture, as a transparent PNG.",
     "coco": "Make COCO JSON with each keyword's masks and boxes.",
@@ -39,10 +41,20 @@ OutOption = Annotated[
 ]
 
 
-def _selection(keywords: list[str] | None, query: str | None, under: str | None) -> "Selection":
+ColumnsOption = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME", help="Add taken, position, source or probability. Repeatable."),
+]
+ApprovedOption = Annotated[bool, typer.Option("--approved", help="Only outlines that a person has approved.")]
+MethodOption = Annotated[Literal["refined", "picsom"], typer.Option(help="How the keyword is found.")]
+
+
+def _selection(
+    keywords: list[str] | None, query: str | None, under: str | None, **options: Any
+) -> "Selection":
     from picsom.library import Filter, Selection
 
-    return Selection(keywords or (), query, Filter(under=under))
+    return Selection(keywords or (), query, Filter(under=under), **options)
 
 
 def _show(exported: "Exported") -> None:
@@ -55,7 +67,20 @@ def _show(exported: "Exported") -> None:
         raise typer.Exit(1)
 
 
-def _add_command(kind: "ExportFormat", summary: str) -> None:
+def _export(kind: "ExportFormat", selection: "Selection", out: Path | None, library: Path | None) -> None:
+    with open_library(library) as opened:
+        if out:
+            _show(opened.exports.write(kind, out, selection))
+            return
+        download = opened.exports.download(kind, selection)
+        if download.media_type == "application/zip":
+            raise typer.BadParameter("name a new folder or a .zip file.", param_hint="--out")
+        sys.stdout.buffer.writelines(download.chunks)
+        if download.outcome.left_out:
+            _show(download.outcome)
+
+
+def _add_file_command(kind: "ExportFormat", summary: str) -> None:
     @app.command(kind, help=summary)
     def export(
         out: OutOption = None,
@@ -64,20 +89,40 @@ def _add_command(kind: "ExportFormat", summary: str) -> None:
         under: UnderOption = None,
         library: LibraryOption = None,
     ) -> None:
-        with open_library(library) as opened:
-            if out:
-                _show(opened.exports.write(kind, out, _selection(keywords, query, under)))
-                return
-            download = opened.exports.download(kind, _selection(keywords, query, under))
-            if download.media_type == "application/zip":
-                raise typer.BadParameter("name a new folder or a .zip file.", param_hint="--out")
-            sys.stdout.buffer.writelines(download.chunks)
-            if download.outcome.left_out:
-                _show(download.outcome)
+        _export(kind, _selection(keywords, query, under), out, library)
 
 
-for _kind, _summary in _FORMATS.items():
-    _add_command(_kind, _summary)
+def _add_annotation_command(kind: "ExportFormat", summary: str) -> None:
+    @app.command(kind, help=summary)
+    def export(
+        out: OutOption = None,
+        keywords: KeywordsOption = None,
+        query: QueryOption = None,
+        under: UnderOption = None,
+        approved: ApprovedOption = False,
+        method: MethodOption = "refined",
+        library: LibraryOption = None,
+    ) -> None:
+        _export(kind, _selection(keywords, query, under, approved=approved, method=method), out, library)
+
+
+for _kind, _summary in _FILE_FORMATS.items():
+    _add_file_command(_kind, _summary)
+for _kind, _summary in _ANNOTATION_FORMATS.items():
+    _add_annotation_command(_kind, _summary)
+
+
+@app.command()
+def csv(
+    out: OutOption = None,
+    keywords: KeywordsOption = None,
+    query: QueryOption = None,
+    under: UnderOption = None,
+    columns: ColumnsOption = None,
+    library: LibraryOption = None,
+) -> None:
+    """List paths and keywords, in the form that --keywords reads."""
+    _export("csv", _selection(keywords, query, under, columns=columns or ()), out, library)
 
 
 @app.command()
@@ -87,7 +132,7 @@ def sidecars(
     under: UnderOption = None,
     library: LibraryOption = None,
 ) -> None:
-    """Add the keywords to XMP sidecars beside the originals."""
+    """Write the keywords into XMP sidecars beside the originals."""
     with open_library(library) as opened:
         _show(opened.exports.write_sidecars(_selection(keywords, query, under)))
 

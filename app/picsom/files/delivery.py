@@ -28,6 +28,9 @@ class Names:
     def __init__(self) -> None:
         self._taken: set[str] = set()
 
+    def __contains__(self, name: str) -> bool:
+        return name.casefold() in self._taken
+
     def claim(self, wanted: str) -> str:
         # Windows reads a backslash as a separator, which could lead out of the target.
         name, copies = wanted.replace("\\", "_"), 1
@@ -88,11 +91,18 @@ def write_folder(members: Iterable[Member], folder: Path) -> None:
 
 
 def export_file(path: Path) -> AbstractContextManager[IO[bytes]]:
-    """May replace an earlier export, but never an image or a sidecar."""
+    """May replace an earlier export, but never an image, a sidecar or a backup."""
     name = path.resolve().name
-    if path.exists() and (is_image_name(name) or name.endswith(SIDECAR_SUFFIXES) or not path.is_file()):
+    if path.exists() and (
+        is_image_name(name) or name.endswith(SIDECAR_SUFFIXES) or not path.is_file() or _is_database(path)
+    ):
         raise ConflictError(f"{path} is not an export, and is not written over. Choose another name.")
     return replacing(path)
+
+
+def _is_database(path: Path) -> bool:
+    with _naming_failure(path), path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 @contextmanager

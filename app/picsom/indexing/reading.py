@@ -5,15 +5,16 @@ import hashlib
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PIL import Image
 
 from picsom.errors import InputError
-from picsom.files.decoding import DecodedImage, decode
+from picsom.files.decoding import decode
 from picsom.files.metadata import Metadata, read_metadata
 from picsom.files.scanning import is_unchanged
+from picsom.indexing import likeness
 from picsom.indexing.describing import packed
 from picsom.indexing.profiles import Profile
 from picsom.models import Runtime
@@ -33,11 +34,12 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class Task:
+    folder: int
     root: Path
     path: str
     stamp: Stamp
-    described_pixels: str | None = None
-    """The pixel hash of the image that was at this path, if that one need not be described again."""
+    edit_of: int | None = None
+    """The image that had this path, if the file is visibly the same."""
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Reading:
     metadata: Metadata
     size: tuple[int, int] = (0, 0)
     pixel_hash: str | None = None
+    sketch: bytes = b""
     packed: image_rows.Packed | None = None
 
 
@@ -66,12 +69,12 @@ def _watched(seconds: float | None) -> Iterator[None]:
             faulthandler.cancel_dump_traceback_later()
 
 
-def _read(task: Task, job: Job, *, pixels: bool) -> tuple[Reading | Failure, DecodedImage | None]:
+def _read(task: Task, job: Job, *, pixels: bool) -> tuple[Reading | Failure, Image.Image | None]:
     path = task.root / task.path
     try:
         with _watched(job.decode_seconds), path.open("rb") as file:
             content_hash = hashlib.file_digest(file, "sha256").hexdigest()[:HASH_DIGITS]
-            picture = decode(path, job.profile.decoded_side) if pixels else None
+            decoded = decode(path, job.profile.decoded_side) if pixels else None
             metadata = read_metadata(path)
             settled = is_unchanged(path, *task.stamp[:2])
     except InputError as error:
@@ -80,27 +83,30 @@ def _read(task: Task, job: Job, *, pixels: bool) -> tuple[Reading | Failure, Dec
         return Failure(f"The file cannot be read: {error.strerror}."), None
     if not settled:
         return Failure("The file was being written. It will be read again."), None
-    return Reading(content_hash, metadata), picture
+    if decoded is None:
+        return Reading(content_hash, metadata), None
+    size = decoded.width, decoded.height
+    pixel_hash = hashlib.sha256(repr(size).encode() + decoded.image.tobytes()).hexdigest()[:HASH_DIGITS]
+    return Reading(content_hash, metadata, size, pixel_hash, likeness.sketch(decoded.image)), decoded.image
 
 
 def identify(tasks: Sequence[Task], job: Job) -> list[Reading | Failure]:
-    """Hash and read keywords only: enough for a file that was moved, copied or touched."""
+    """Hash and read metadata only: enough for a file that was moved, copied or touched."""
     return [_read(task, job, pixels=False)[0] for task in tasks]
 
 
+def inspect(tasks: Sequence[Task], job: Job) -> list[Reading | Failure]:
+    """Decode as well: enough for a file that was retagged, and to tell an edit from another image."""
+    return [_read(task, job, pixels=True)[0] for task in tasks]
+
+
 def read(tasks: Sequence[Task], job: Job) -> list[Reading | Failure]:
-    outcomes = []
-    wanted: list[tuple[Reading, Image.Image]] = []
-    for task in tasks:
-        outcome, picture = _read(task, job, pixels=True)
-        outcomes.append(outcome)
-        if isinstance(outcome, Reading) and picture:
-            outcome.size = picture.width, picture.height
-            pixels = repr(outcome.size).encode() + picture.image.tobytes()
-            outcome.pixel_hash = hashlib.sha256(pixels).hexdigest()[:HASH_DIGITS]
-            if outcome.pixel_hash != task.described_pixels:
-                wanted.append((outcome, picture.image))
-    rows = packed([image for _, image in wanted], job.profile, job.runtime) if wanted else []
-    for (reading, _), row in zip(wanted, rows, strict=True):
-        reading.packed = row
-    return outcomes
+    """Describe as well."""
+    outcomes = [_read(task, job, pixels=True) for task in tasks]
+    images = [image for _, image in outcomes if image]
+    rows = iter(packed(images, job.profile, job.runtime) if images else [])
+    return [_with_row(found, next(rows)) if isinstance(found, Reading) else found for found, _ in outcomes]
+
+
+def _with_row(reading: Reading, row: image_rows.Packed | str) -> Reading | Failure:
+    return Failure(row) if isinstance(row, str) else replace(reading, packed=row)

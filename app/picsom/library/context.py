@@ -2,7 +2,6 @@
 
 import logging
 import os
-from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
@@ -10,13 +9,13 @@ import loky
 
 from picsom.errors import InputError, StorageError
 from picsom.files.decoding import DecodedImage, decode
-from picsom.files.scanning import from_text, is_unchanged
 from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
 from picsom.indexing.repair import conform
+from picsom.library.narrowing import Narrower
 from picsom.library.view import View
 from picsom.models import Runtime
 from picsom.settings import Settings
-from picsom.storage import contents, images
+from picsom.storage import images
 from picsom.storage.array_store import MANIFEST, ArrayStore, DamagedError, Manifest
 from picsom.storage.catalogue import Catalogue, fact
 
@@ -39,6 +38,7 @@ class LibraryContext:
         self.runtime = Runtime(settings.models, loky.cpu_count(), settings.device)
         self._latest: tuple[object, View] | None = None
         self._loading = Lock()
+        self._narrower = Narrower()
 
     def profile_name(self) -> str:
         with self.catalogue.reading() as db:
@@ -75,32 +75,20 @@ class LibraryContext:
                 if store.manifest.files and store.manifest.described_with != profile.described_with:
                     raise DamagedError("it was made with another model or profile")
                 conform(store, profile)
-                return View(store, db)
+                return View(store, db, self._narrower)
             except DamagedError as error:
                 damage = (
                     f"The index must be rebuilt: {error}. Run `picsom check`; keywords and marks are safe."
                 )
-                return View(ArrayStore(self.derived, Manifest()), db, damage)
+                return View(ArrayStore(self.derived, Manifest()), db, self._narrower, damage)
 
     def number(self, image: str) -> int:
         with self.catalogue.reading() as db:
             return images.numbers_of(db, [image])[0]
 
     def original(self, number: int) -> Path | None:
-        """A file that holds the image now, as far as its size and time of change can tell."""
         with self.catalogue.reading() as db:
-            # A path stays tied to its image when it is written over with something that cannot be decoded.
-            places = [
-                place
-                for place in images.locations(db, [number])[number]
-                if not place.problem or contents.has_size(db, number, place.size)
-            ]
-        for place in places:
-            path = Path(from_text(place.root), from_text(place.path))
-            with suppress(OSError):
-                if is_unchanged(path, place.size, place.mtime_ns):
-                    return path
-        return None
+            return images.original(db, number)
 
     def picture(self, number: int, longest: int) -> DecodedImage:
         """From the original, or from the thumbnail while that is out of reach."""

@@ -9,6 +9,7 @@ from picsom.arrays import Bools, Ints
 from picsom.errors import ConflictError
 from picsom.library.cache import ResultCache
 from picsom.library.listing import Page
+from picsom.library.narrowing import Narrower
 from picsom.limits import MEGABYTE
 from picsom.relevance.index import Index
 from picsom.storage import images, keywords
@@ -17,14 +18,18 @@ from picsom.storage.images import Filter, Order
 from picsom.storage.snapshot import NO_ROW, Snapshot
 
 CACHE_BYTES = 128 * MEGABYTE
+FEW = 2000
+"""The database sorts or skips so many images sooner than the whole library's order is fetched."""
 
 
 class View(Snapshot):
     """A snapshot, with what has been computed from it."""
 
-    def __init__(self, store: ArrayStore, db: Connection, damage: str | None = None) -> None:
+    def __init__(
+        self, store: ArrayStore, db: Connection, narrower: Narrower, damage: str | None = None
+    ) -> None:
         super().__init__(store, db)
-        self.damage = damage
+        self.damage, self._narrower = damage, narrower
         self.cache = ResultCache(CACHE_BYTES)
 
     @property
@@ -33,9 +38,14 @@ class View(Snapshot):
             raise ConflictError(self.damage or "The library cannot be searched yet: no pictures are indexed.")
         return self.index
 
+    @property
+    def thumbnail_version(self) -> str:
+        """Changes whenever an image gets another thumbnail."""
+        return f"{self.manifest.generation.rpartition('-')[2]}-{self.outdated_rows}" if len(self.live) else ""
+
     def row(self, number: int) -> int:
         if (row := int(self.rows_of([number])[0])) == NO_ROW:
-            raise ConflictError("This image is still waiting to be indexed.")
+            raise ConflictError("This picture is still waiting to be indexed.")
         return row
 
     def allowed(self, db: Connection, narrow: Filter) -> Bools:
@@ -43,33 +53,47 @@ class View(Snapshot):
         if narrow == Filter():
             return self.live
 
-        def compute() -> Bools:
-            if narrow.only_excludes:
-                return self.live & ~self.mask_of(images.with_any_of(db, narrow.without))
-            return self.mask_of(self._matching(db, narrow, "path"))
-
-        return self.cache.get(("allowed", _state_of(db, narrow)), compute)
+        return self.cache.get(
+            ("allowed", _state_of(db, narrow)),
+            lambda: self.live & self._passing(db, narrow).take(self.numbers, mode="clip"),
+        )
 
     def page(self, db: Connection, narrow: Filter, order: Order, limit: int | None, offset: int) -> Page[int]:
         """The numbers of some of the images that pass the filter, described yet or not."""
-        if not narrow.only_excludes:
-            every = self._matching(db, narrow, order)
-            return Page(len(every), every[offset:][:limit].tolist())
+        if narrow == Filter() and offset < FEW:
+            total = self.cache.get("count", lambda: images.count(db))
+            return Page(total, images.in_order(db, order, None, limit, offset).tolist())
+        every = self.matching(db, narrow, order)
+        return Page(len(every), every[offset:][:limit].tolist())
 
-        def count() -> int:
-            excluded = images.with_any_of(db, narrow.without)
-            if excluded:
-                excluded.difference_update(images.absent(db))
-            return self.cache.get("present", lambda: images.count(db)) - len(excluded)
+    def matching(self, db: Connection, narrow: Filter, order: Order = "path") -> Ints:
+        """The numbers of all of them."""
 
-        total = self.cache.get(("count", _state_of(db, narrow)), count)
-        return Page(total, images.matching(db, narrow, order, limit, offset) if offset < total else [])
+        def compute() -> Ints:
+            passing = self._passing(db, narrow)
+            if np.count_nonzero(passing) <= FEW:
+                return images.in_order(db, order, np.flatnonzero(passing))
+            every = self._in_order(db, order)
+            return every[passing.take(every, mode="clip")]
 
-    def _matching(self, db: Connection, narrow: Filter, order: Order) -> Ints:
-        return self.cache.get(
-            (order, _state_of(db, narrow)), lambda: np.array(images.matching(db, narrow, order), np.int32)
-        )
+        return self.cache.get((order, _state_of(db, narrow)), compute)
+
+    def months(self, db: Connection, narrow: Filter) -> dict[str | None, int]:
+        """How many of them were taken in each month, the latest first, and how many have no date."""
+        months = self.cache.get("months", lambda: images.month_counts(db))
+        passed = self._passing(db, narrow).take(self._in_order(db, "newest"), mode="clip")
+        parts = np.split(passed, np.cumsum([count for _, count in months], dtype=int))
+        counts = zip([*dict(months), None], map(np.count_nonzero, parts), strict=True)
+        return {month: int(count) for month, count in counts if count}
+
+    def _in_order(self, db: Connection, order: Order) -> Ints:
+        return self.cache.get(order, lambda: images.in_order(db, order))
+
+    def _passing(self, db: Connection, narrow: Filter) -> Bools:
+        """By image number. The last place is False, and answers for images that have come since."""
+        present = self.cache.get("present", lambda: images.presence(db))
+        return self.cache.get(_state_of(db, narrow), lambda: self._narrower.passing(db, narrow, present))
 
 
 def _state_of(db: Connection, narrow: Filter) -> Hashable:
-    return narrow, keywords.revision(db) if narrow.keywords or narrow.without else None
+    return narrow, keywords.revision(db) if narrow.reads_keywords else None

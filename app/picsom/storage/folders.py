@@ -1,18 +1,20 @@
 """The library's folders and their files."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, func, insert, or_, select, update
 
 from picsom.files.formats import is_image_name
+from picsom.storage import search_terms
 from picsom.storage.catalogue import chunks, upsert
 from picsom.storage.images import is_under
-from picsom.storage.tables import files, folders, images
+from picsom.storage.tables import files, folders, former_files, images
 
 Stamp = tuple[int, int, int]
 """A file's size, its time of change and its sidecars' stamp. A file is read again when they differ."""
 UNREAD: Stamp = (-1, 0, 0)
+_SAME_PATH = (files.c.folder == former_files.c.folder) & (files.c.path == former_files.c.path)
 
 
 class File(NamedTuple):
@@ -20,6 +22,7 @@ class File(NamedTuple):
     stamp: Stamp
     image: int | None
     problem: str | None
+    details: Mapping[str, Any] | None = None
 
 
 def every(db: Connection) -> Sequence[Row[Any]]:
@@ -35,9 +38,13 @@ def set_online(db: Connection, folder: int, online: bool) -> None:
     db.execute(update(folders).where(folders.c.id == folder).values(online=online))
 
 
+def set_skipped(db: Connection, folder: int, counts: Mapping[str, int]) -> None:
+    db.execute(update(folders).where(folders.c.id == folder).values(skipped=dict(counts)))
+
+
 def use_names_as_keywords(db: Connection, folder: int) -> None:
     db.execute(update(folders).where(folders.c.id == folder).values(names_are_keywords=True))
-    db.execute(update(files).where(files.c.folder == folder).values(mtime_ns=0))
+    db.execute(update(files).where(files.c.folder == folder).values(sidecars=files.c.sidecars // 2 + 1))
 
 
 def remove(db: Connection, folder: int) -> None:
@@ -80,6 +87,11 @@ def image_counts(db: Connection) -> dict[int, int]:
     return dict(db.execute(select(files.c.folder, func.count(files.c.image)).group_by(files.c.folder)).all())
 
 
+def has_subfolder(db: Connection, among: Collection[int], under: str) -> bool:
+    statement = select(files.c.path).where(files.c.folder.in_(among), is_under(under))
+    return db.execute(statement.limit(1)).first() is not None
+
+
 def subfolders(db: Connection, folder: int, under: str) -> dict[str, int]:
     """How many images lie in each folder directly below ``under``."""
     start = len(under.strip("/")) + 2 if under else 1
@@ -92,7 +104,8 @@ def subfolders(db: Connection, folder: int, under: str) -> dict[str, int]:
 
 
 def images_at(db: Connection, folder: int, paths: Iterable[str]) -> dict[str, Row[Any]]:
-    statement = select(files.c.path, images).join_from(files, images).where(files.c.folder == folder)
+    """Each with the columns of its file as well."""
+    statement = select(files, images).join_from(files, images).where(files.c.folder == folder)
     return {
         row.path: row
         for chunk in chunks(paths)
@@ -100,29 +113,81 @@ def images_at(db: Connection, folder: int, paths: Iterable[str]) -> dict[str, Ro
     }
 
 
+def last_images_at(db: Connection, folder: int, paths: Collection[str]) -> dict[str, Row[Any]]:
+    """The image that each path holds, or held last."""
+    statement = select(former_files.c.path, images).join_from(former_files, images)
+    statement = statement.where(former_files.c.folder == folder)
+    former = {
+        row.path: row
+        for chunk in chunks(paths)
+        for row in db.execute(statement.where(former_files.c.path.in_(chunk)))
+    }
+    return former | images_at(db, folder, paths)
+
+
+def with_stems(db: Connection, folder: int, stems: Iterable[str]) -> list[Row[Any]]:
+    """The ``path`` and ``image`` of the files whose paths begin with one of these and a dot."""
+    statement = select(files.c.path, files.c.image).where(files.c.image.is_not(None))
+    ranges = ((files.c.folder == folder) & (files.c.path >= f"{stem}.") & (files.c.path < f"{stem}/") for stem in stems)
+    return [row for chunk in chunks(ranges, 100) for row in db.execute(statement.where(or_(*chunk)))]
+
+
 def record(db: Connection, folder: int, found: Sequence[File]) -> None:
-    names = ("size", "mtime_ns", "sidecars", "image", "problem")
+    names = ("size", "mtime_ns", "sidecars", "image", "problem", "details")
     statement = upsert(db, files)
     changes = {name: statement.excluded[name] for name in names}
     rows = [
-        dict(zip(names, (*stamp, image, problem), strict=True), folder=folder, path=path)
-        for path, stamp, image, problem in found
+        dict(zip(names, (*stamp, *rest), strict=True), folder=folder, path=path)
+        for path, stamp, *rest in found
     ]
     if rows:
         db.execute(statement.on_conflict_do_update(index_elements=["folder", "path"], set_=changes), rows)
 
 
+def read_again(db: Connection, folder: int, path: str) -> None:
+    db.execute(update(files).filter_by(folder=folder, path=path).values(size=UNREAD[0]))
+
+
+def note_former(db: Connection, folder: int, former: Mapping[str, int], *, offered: bool = False) -> None:
+    """``former`` has the image that has left each path."""
+    statement = upsert(db, former_files).values(folder=folder, offered=offered)
+    changes = {"image": statement.excluded.image, "offered": offered}
+    if former:
+        db.execute(
+            statement.on_conflict_do_update(index_elements=["folder", "path"], set_=changes),
+            [{"path": path, "image": image} for path, image in former.items()],
+        )
+
+
+def predecessors(db: Connection, image: int) -> list[int]:
+    """Images that had one of this image's paths, if it was new there or they are now nowhere."""
+    statement = select(former_files.c.image).join_from(files, former_files, _SAME_PATH)
+    statement = statement.join(images, images.c.number == former_files.c.image)
+    wanted = former_files.c.offered | images.c.first_path.is_(None)
+    return list(db.scalars(statement.where(files.c.image == image, former_files.c.image != image, wanted)))
+
+
+def forget_predecessors(db: Connection, image: int) -> None:
+    for folder, path in db.execute(select(files.c.folder, files.c.path).where(files.c.image == image)).all():
+        db.execute(delete(former_files).filter_by(folder=folder, path=path))
+
+
 def forget(db: Connection, folder: int, paths: Iterable[str]) -> None:
     for chunk in chunks(paths):
         gone = delete(files).where(files.c.folder == folder, files.c.path.in_(chunk))
-        settle(db, db.scalars(gone.returning(files.c.image)).all())
+        held = {
+            path: image for path, image in db.execute(gone.returning(files.c.path, files.c.image)) if image
+        }
+        note_former(db, folder, held)
+        settle(db, held.values())
 
 
-def settle(db: Connection, numbers: Iterable[int | None]) -> None:
-    """Bring the first path of images up to date after their files have changed."""
+def settle(db: Connection, numbers: Iterable[int]) -> None:
+    """Bring the first path and the search terms of images up to date after their files have changed."""
     first = select(func.min(files.c.path)).where(files.c.image == images.c.number).scalar_subquery()
-    for chunk in chunks(set(numbers) - {None}):
+    for chunk in chunks(set(numbers)):
         db.execute(update(images).where(images.c.number.in_(chunk)).values(first_path=first))
+        search_terms.refresh(db, chunk)
 
 
 def problem_count(db: Connection) -> int:

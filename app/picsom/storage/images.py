@@ -1,23 +1,30 @@
 """Read images from the catalogue."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Text, cast, func, select
 
-from picsom.arrays import Ints
+from picsom.arrays import Bools, Ints
 from picsom.errors import NotFoundError
-from picsom.storage import keywords
+from picsom.files.formats import is_raw_name
+from picsom.files.scanning import from_text, is_unchanged
+from picsom.storage import contents, search_terms
 from picsom.storage.catalogue import chunks
 from picsom.storage.tables import files, folders, images
 
 Order = Literal["path", "newest"]
 
 PRESENT = images.c.first_path.is_not(None)
+_ORDERS: dict[Order, list[ColumnElement[Any]]] = {
+    "path": [images.c.first_path, images.c.number],
+    "newest": [images.c.taken.desc().nulls_last(), images.c.first_path.desc(), images.c.number.desc()],
+}
 
 
 @dataclass(frozen=True)
@@ -33,11 +40,16 @@ class Filter:
     taken_from: date | None = None
     taken_to: date | None = None
     """The last day, itself included."""
+    untagged: bool = False
+    """Has no keyword at all."""
+    unchecked: bool = False
+    """Has a keyword that was accepted in bulk from the model, and that no person has confirmed."""
+    text: str | None = None
+    """Each of its words begins a word, or a part of one, in a file name or a caption."""
 
     @property
-    def only_excludes(self) -> bool:
-        """Then most of the library may pass, and it is cheaper to deal with what does not."""
-        return self == Filter(without=self.without)
+    def reads_keywords(self) -> bool:
+        return bool(self.keywords or self.without or self.untagged or self.unchecked)
 
 
 def is_under(subfolder: str) -> ColumnElement[bool]:
@@ -46,20 +58,19 @@ def is_under(subfolder: str) -> ColumnElement[bool]:
     return (files.c.path >= f"{name}/") & (files.c.path < f"{name}0")
 
 
-def _conditions(db: Connection, narrow: Filter) -> list[ColumnElement[bool]]:
-    conditions: list[ColumnElement[bool]] = [PRESENT]
+def meeting(narrow: Filter) -> Iterator[Select[Any]]:
+    """The numbers of the images that meet each of its conditions that is not on keywords."""
     if narrow.under or narrow.folder is not None:
         # Naming every folder lets the database use the index of paths.
         among = select(folders.c.id) if narrow.folder is None else [narrow.folder]
         places = [files.c.folder.in_(among), *([is_under(narrow.under)] if narrow.under else [])]
-        conditions.append(images.c.number.in_(select(files.c.image).where(*places)))
-    conditions += [images.c.number.in_(keywords.members_of(db, name)) for name in narrow.keywords]
-    conditions += [images.c.number.not_in(keywords.members_of(db, name)) for name in narrow.without]
-    if narrow.taken_from:
-        conditions.append(images.c.taken >= datetime.combine(narrow.taken_from, time.min))
-    if narrow.taken_to:
-        conditions.append(images.c.taken <= datetime.combine(narrow.taken_to, time.max))
-    return conditions
+        yield select(files.c.image).where(*places)
+    if narrow.taken_from or narrow.taken_to:
+        first = datetime.combine(narrow.taken_from or date.min, time.min)
+        last = datetime.combine(narrow.taken_to or date.max, time.max)
+        yield select(images.c.number).where(images.c.taken.between(first, last))
+    if narrow.text and narrow.text.strip():
+        yield from search_terms.having(narrow.text)
 
 
 def count(db: Connection) -> int:
@@ -67,34 +78,74 @@ def count(db: Connection) -> int:
     return db.execute(select(func.count()).where(PRESENT)).scalar_one()
 
 
-def with_any_of(db: Connection, names: Iterable[str]) -> set[int]:
-    """The images, present or not, that have any of these keywords."""
-    return set().union(*(db.scalars(keywords.members_of(db, name)).all() for name in names))
+def presence(db: Connection) -> Bools:
+    """By image number, with a spare place at the end."""
+    last, total = (
+        db.scalar(select(each).select_from(images)) for each in (func.max(images.c.number), func.count())
+    )
+    present = np.zeros((last or 0) + 2, bool)
+    if last == total:  # no gaps, which a failed transaction leaves in PostgreSQL: fetch the shorter list
+        present[1:-1] = True
+        np.put(present, absent(db), False, mode="clip")
+    else:
+        np.put(present, in_order(db, "path"), True, mode="clip")
+    present[-1] = False
+    return present
 
 
-def matching(
-    db: Connection, narrow: Filter, order: Order | None = None, limit: int | None = None, offset: int = 0
-) -> list[int]:
-    """The numbers of the present images that pass the filter."""
-    statement = select(images.c.number).where(*_conditions(db, narrow))
-    if order == "path":
-        statement = statement.order_by(images.c.first_path, images.c.number)
-    elif order == "newest":
-        statement = statement.order_by(
-            images.c.taken.desc().nulls_last(), images.c.first_path.desc(), images.c.number.desc()
-        )
-    return list(db.scalars(statement.limit(limit).offset(offset)))
+def as_array(db: Connection, statement: Select[Any]) -> Ints:
+    """A column of integers, in its order. As one text it arrives ten times as fast as row by row."""
+    column = statement.subquery().c[0]
+    return np.fromstring(
+        db.scalar(select(func.aggregate_strings(cast(column, Text), ","))) or "", np.int32, sep=","
+    )
 
 
-def absent(db: Connection) -> list[int]:
-    return list(db.scalars(select(images.c.number).where(images.c.first_path.is_(None))))
+def in_order(
+    db: Connection, order: Order, among: Ints | None = None, limit: int | None = None, offset: int = 0
+) -> Ints:
+    """The numbers of the present images."""
+    statement = select(images.c.number).order_by(*_ORDERS[order]).limit(limit).offset(offset)
+    return as_array(db, statement.where(PRESENT if among is None else images.c.number.in_(among.tolist())))
+
+
+def month_counts(db: Connection) -> list[tuple[str, int]]:
+    """Each month in which present images were taken, as YYYY-MM, the latest first."""
+    months, before = [], datetime.max
+    while latest := db.scalar(select(func.max(images.c.taken)).where(images.c.taken < before)):
+        start = datetime(latest.year, latest.month, 1)
+        within = select(func.count()).where(images.c.taken >= start, images.c.taken < before, PRESENT)
+        months.append((start.date().isoformat()[:7], db.execute(within).scalar_one()))
+        before = start
+    return [month for month in months if month[1]]
+
+
+def ids_of(db: Connection, numbers: Sequence[int]) -> list[str]:
+    known: dict[int, str] = {}
+    for chunk in chunks(numbers):
+        known.update(db.execute(select(images.c.number, images.c.id).where(images.c.number.in_(chunk))).all())
+    return [known[number] for number in numbers]
+
+
+def absent(db: Connection) -> Ints:
+    return as_array(db, select(images.c.number).where(~PRESENT))
+
+
+def edited(db: Connection) -> Sequence[Row[Any]]:
+    return db.execute(select(images).where(images.c.edited)).all()
+
+
+def version(image: Row[Any]) -> str:
+    """A hash that changes with the image's pixels."""
+    return image.pixel_hash if image.edited else image.id
 
 
 def numbers_of(db: Connection, ids: Collection[str]) -> list[int]:
-    """In the order of ``ids``."""
+    """In the order of ``ids``. The id that a RAW file had before it was paired stands for the pair."""
+    statement = select(images.c.id, func.coalesce(images.c.merged_into, images.c.number))
     known: dict[str, int] = {}
     for chunk in chunks(image for image in ids if image.isascii() and image.isalnum()):
-        known.update(db.execute(select(images.c.id, images.c.number).where(images.c.id.in_(chunk))).all())
+        known.update(db.execute(statement.where(images.c.id.in_(chunk))).all())
     try:
         return [known[image] for image in ids]
     except KeyError as error:
@@ -110,18 +161,31 @@ def records(db: Connection, numbers: Iterable[int]) -> dict[int, Row[Any]]:
 
 
 def locations(db: Connection, numbers: Iterable[int]) -> dict[int, list[Row[Any]]]:
-    """Each image's files, with their folder's ``root`` and ``online``; those online first."""
-    found = defaultdict(list)
+    """Each image's files, with their folder's ``root`` and ``online``: those online first, and RAW last."""
     statement = select(files, folders.c.root, folders.c.online).join_from(files, folders)
-    statement = statement.order_by(folders.c.online.desc(), files.c.path, files.c.folder)
-    for chunk in chunks(numbers):
-        for row in db.execute(statement.where(files.c.image.in_(chunk))):
-            found[row.image].append(row)
+    rows = [row for chunk in chunks(numbers) for row in db.execute(statement.where(files.c.image.in_(chunk)))]
+    found = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (not row.online, is_raw_name(row.path), row.path, row.folder)):
+        found[row.image].append(row)
     return found
 
 
-def other_than(db: Connection, numbers: Ints) -> list[int]:
-    """The present images that are not among these distinct numbers."""
-    if db.scalar(select(func.count()).select_from(images)) == len(numbers):
-        return []
-    return np.setdiff1d(matching(db, Filter()), numbers, assume_unique=True).tolist()
+def full_path(file: Row[Any]) -> Path:
+    return Path(from_text(file.root), from_text(file.path))
+
+
+def holds_its_image(db: Connection, file: Row[Any]) -> bool:
+    """Whether one of the ``locations`` holds its image now, as far as its size and time of change tell."""
+    # A path stays tied to its image when it is written over with something that cannot be decoded.
+    if file.problem and not contents.has_size(db, file.image, file.size):
+        return False
+    try:
+        return is_unchanged(full_path(file), file.size, file.mtime_ns)
+    except OSError:
+        return False
+
+
+def original(db: Connection, number: int) -> Path | None:
+    """A file that holds the image now."""
+    holders = (file for file in locations(db, [number])[number] if holds_its_image(db, file))
+    return next(map(full_path, holders), None)

@@ -13,6 +13,8 @@ class FolderInfo:
     root: str
     online: bool
     pictures: int
+    skipped: dict[str, int]
+    """How many files of each extension are passed over, the commonest first."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ class Folders:
         with self._context.catalogue.reading() as db:
             counts = view.cache.get("folders", lambda: folders.image_counts(db))
             return [
-                FolderInfo(row.id, row.root, row.online, counts.get(row.id, 0)) for row in folders.every(db)
+                FolderInfo(row.id, row.root, row.online, counts.get(row.id, 0), row.skipped or {})
+                for row in folders.every(db)
             ]
 
     def subfolders(self, folder: int, under: str = "") -> list[Subfolder]:

@@ -8,18 +8,22 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from sqlalchemy import Connection, select
 
 from picsom.arrays import Pixels
 from picsom.errors import NotFoundError
-from picsom.files.scanning import from_text, to_text
+from picsom.files.scanning import to_text
 from picsom.indexing.describing import THUMBNAIL_SIDE, as_jpeg
-from picsom.library import geometry
+from picsom.library import geometry, narrowing, notebook
 from picsom.library.context import LibraryContext
+from picsom.library.history import Changed
 from picsom.library.listing import Page
+from picsom.library.notebook import ShownAsImages
 from picsom.relevance.feedback import Box
 from picsom.segmentation import Segmentation
-from picsom.storage import folders, images, keywords
+from picsom.storage import contents, folders, history, images, keywords, tables, taggings
 from picsom.storage.images import Filter, Order
+from picsom.storage.keyword_tree import Keyword
 from picsom.storage.snapshot import NO_ROW
 
 VIEWING_SIDE = 2560
@@ -28,7 +32,7 @@ EVERYTHING = Filter()
 
 
 @dataclass(frozen=True)
-class ImageInfo:
+class ImageInfo(ShownAsImages):
     id: str
     paths: list[str]
     """Relative to their folders."""
@@ -39,6 +43,35 @@ class ImageInfo:
     keywords: list[str]
     taken: datetime | None
     online: bool
+
+
+@dataclass(frozen=True)
+class FileDetails:
+    path: str
+    folder: int
+    online: bool
+    caption: str | None = None
+    creator: str | None = None
+    rights: str | None = None
+    camera: str | None = None
+    position: Sequence[float] | None = None
+    """Latitude and longitude, in degrees."""
+
+
+@dataclass(frozen=True)
+class ImageDetails:
+    files: list[FileDetails]
+    offered: list[str]
+    """Keywords of a picture that had its path before, on which nothing has been said for this one."""
+    regions_lost: bool
+    """It was edited, and a marked region is no longer in it, or could not be found again."""
+
+
+@dataclass(frozen=True)
+class Month:
+    month: str | None
+    """As YYYY-MM. None stands for the pictures without a date."""
+    count: int
 
 
 @dataclass(frozen=True)
@@ -55,14 +88,34 @@ class Segment:
 class Images:
     def __init__(self, context: LibraryContext) -> None:
         self._context = context
+        notebook.SOURCES.add(self)
 
     def listing(
         self, narrow: Filter = EVERYTHING, order: Order = "path", limit: int | None = None, offset: int = 0
     ) -> Page[ImageInfo]:
+        numbers = self._page(narrow, order, limit, offset)
+        return Page(numbers.total, self.by_number(numbers.items))
+
+    def ids(
+        self, narrow: Filter = EVERYTHING, order: Order = "path", limit: int | None = None, offset: int = 0
+    ) -> Page[str]:
+        """Those of the listing, for acting on all of it."""
+        numbers = self._page(narrow, order, limit, offset)
+        with self._context.catalogue.reading() as db:
+            return Page(numbers.total, images.ids_of(db, numbers.items))
+
+    def _page(self, narrow: Filter, order: Order, limit: int | None, offset: int) -> Page[int]:
         view = self._context.view()
         with self._context.catalogue.reading() as db:
-            numbers = view.page(db, narrow, order, limit, offset)
-        return Page(numbers.total, self.by_number(numbers.items))
+            narrowing.check(db, narrow)
+            return view.page(db, narrow, order, limit, offset)
+
+    def months(self, narrow: Filter = EVERYTHING) -> list[Month]:
+        """The runs of the listing in the order "newest"."""
+        view = self._context.view()
+        with self._context.catalogue.reading() as db:
+            narrowing.check(db, narrow)
+            return [Month(*month) for month in view.months(db, narrow).items()]
 
     def get(self, image: str) -> ImageInfo:
         return self.get_many([image])[0]
@@ -90,6 +143,38 @@ class Images:
             for number in numbers
         ]
 
+    def details(self, image: str) -> ImageDetails:
+        number = self._context.number(image)
+        with self._context.catalogue.reading() as db:
+            return ImageDetails(
+                [
+                    FileDetails(file.path, file.folder, file.online, **(file.details or {}))
+                    for file in images.locations(db, [number])[number]
+                ],
+                [keyword.name for keyword in _offered(db, number)],
+                images.records(db, [number])[number].regions_lost,
+            )
+
+    def take_over(self, image: str) -> Changed:
+        """Give it the keywords that its details offer."""
+        number = self._context.number(image)
+        with history.recording(self._context.catalogue) as change:
+            offered = _offered(change.db, number)
+            taggings.decide(
+                change, [taggings.Decision(each.id, number, True) for each in offered], source="person"
+            )
+            change.summary = (
+                f"Took over {', '.join(f'“{each.name}”' for each in offered)} from an earlier picture"
+            )
+        return Changed(change.entry)
+
+    def dismiss_notices(self, image: str) -> None:
+        """Stop offering keywords for it, and stop saying that regions were lost."""
+        number = self._context.number(image)
+        with self._context.catalogue.writing() as db:
+            folders.forget_predecessors(db, number)
+            contents.amend(db, number, regions_lost=False)
+
     def at(self, path: Path | str) -> ImageInfo:
         """The image in a file, given by its full path or by its path in one of the library's folders."""
         path = Path(path)
@@ -111,11 +196,7 @@ class Images:
         with self._context.catalogue.reading() as db:
             numbers = images.numbers_of(db, ids)
             places = images.locations(db, numbers)
-        return [
-            Path(from_text(place.root), from_text(place.path))
-            for number in numbers
-            for place in places[number][:1]
-        ]
+        return [images.full_path(place) for number in numbers for place in places[number][:1]]
 
     def original(self, image: str) -> Path | None:
         """None while no file holds it: its folder is offline, say."""
@@ -170,3 +251,9 @@ class Images:
         out = BytesIO()
         picture.crop(picture.getbbox()).save(out, "PNG", compress_level=1)
         return out.getvalue()
+
+
+def _offered(db: Connection, number: int) -> list[Keyword]:
+    theirs = keywords.listed_on(db, folders.predecessors(db, number)).values()
+    decided = set(db.scalars(select(tables.taggings.c.keyword).filter_by(image=number)))
+    return list({each.id: each for listed in theirs for each in listed if each.id not in decided}.values())

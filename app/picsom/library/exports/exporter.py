@@ -1,13 +1,16 @@
 """Send an export to a browser, a file or a folder."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from secrets import token_hex
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache
 
-from picsom.errors import InputError, StorageError
-from picsom.files.delivery import Member, export_file, replacing, stream_zip, write_folder
+from picsom.errors import InputError, NotFoundError
+from picsom.files.delivery import Member, export_file, stream_zip, write_folder
 from picsom.library.context import CATALOGUE, LibraryContext
 from picsom.library.exports import handover
 from picsom.library.exports.formats import FORMATS, ExportFormat
@@ -20,6 +23,7 @@ from picsom.storage import folders
 from picsom.storage.snapshot import NO_ROW
 
 EVERYTHING = Selection()
+KEPT_DOWNLOADS = 32
 
 
 @dataclass(frozen=True)
@@ -39,16 +43,51 @@ class Download:
     """Complete once the chunks have been read."""
 
 
+@dataclass(frozen=True)
+class ExportProgress:
+    done: int
+    total: int
+    left_out: int
+
+
+@dataclass
+class _Prepared:
+    kind: ExportFormat
+    job: ExportJob
+
+
 class Exports:
     def __init__(self, context: LibraryContext, queries: Queries, focus: Focus, outlines: Outlines) -> None:
         self._context, self._queries, self._focus, self._outlines = context, queries, focus, outlines
+        self._prepared: LRUCache[str, _Prepared] = LRUCache(KEPT_DOWNLOADS)
+        self._lock = Lock()
 
     def download(self, kind: ExportFormat, selection: Selection = EVERYTHING) -> Download:
         """One file, made as it is read. Formats of many files come as a ZIP."""
-        form, job = _format(kind), self._job(selection)
-        subject = "-".join(job.images.subjects) or "picsom"
-        name = f"{safe_name(subject)}-{kind}.{form.suffix}"
-        return Download(name, form.media_type, _chunks(form, job), _outcome(job))
+        return _download(kind, self._job(selection))
+
+    def prepare(self, kind: ExportFormat, selection: Selection) -> tuple[str, Download]:
+        """For a browser, which cannot put a large selection into an address: a token that stands for it."""
+        job, token = self._job(selection), token_hex(16)
+        download = _download(kind, job)
+        with self._lock:
+            self._prepared[token] = _Prepared(kind, job)
+        return token, download
+
+    def prepared(self, token: str) -> Download:
+        prepared = self._find(token)
+        prepared.job = replace(prepared.job, left_out=[])
+        return _download(prepared.kind, prepared.job)
+
+    def progress(self, token: str) -> ExportProgress:
+        job = self._find(token).job
+        return ExportProgress(job.images.done, len(job.images), len(job.left_out))
+
+    def _find(self, token: str) -> _Prepared:
+        with self._lock:
+            if token not in self._prepared:
+                raise NotFoundError("This download has expired. Export again.")
+            return self._prepared[token]
 
     def write(self, kind: ExportFormat, out: Path | str, selection: Selection = EVERYTHING) -> Exported:
         """Formats of many files fill a new folder, or a ZIP if that is the suffix of `out`."""
@@ -62,18 +101,8 @@ class Exports:
         return _outcome(job)
 
     def write_sidecars(self, selection: Selection = EVERYTHING) -> Exported:
-        """Add the keywords to XMP sidecars beside the originals. Nothing is taken out of a sidecar."""
-        job = self._job(selection)
-        for image in job.images:
-            if image.keywords and (sidecar := handover.sidecar(job, image)):
-                path, packet = sidecar
-                if path.exists() and path.read_bytes() == packet:
-                    continue
-                try:
-                    with replacing(path) as file:
-                        file.write(packet)
-                except StorageError as error:
-                    job.left_out.append(str(error))
+        """Update the XMP sidecars beside the originals. Only what PicSOM wrote is ever taken off."""
+        handover.write_sidecars(job := self._job(selection))
         return _outcome(job)
 
     def write_vectors(self, out: Path | str) -> Exported:
@@ -115,6 +144,12 @@ def _format(kind: ExportFormat) -> OneFile | ManyFiles:
     if kind not in FORMATS:
         raise InputError(f"There is no export format {kind!r}. Choose from {', '.join(FORMATS)}.")
     return FORMATS[kind]
+
+
+def _download(kind: ExportFormat, job: ExportJob) -> Download:
+    form = _format(kind)
+    name = f"{safe_name(job.images.title)}-{kind}.{form.suffix}"
+    return Download(name, form.media_type, _chunks(form, job), _outcome(job))
 
 
 def _outcome(job: ExportJob) -> Exported:

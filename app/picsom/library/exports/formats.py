@@ -5,12 +5,13 @@ from typing import Literal
 from picsom.library.exports import annotations, handover
 from picsom.library.exports.job import ManyFiles, OneFile
 
-ExportFormat = Literal["paths", "csv", "copies", "xmp", "masks", "cutouts", "coco"]
+ExportFormat = Literal["paths", "csv", "copies", "tagged", "xmp", "masks", "cutouts", "coco"]
 
 FORMATS: dict[ExportFormat, OneFile | ManyFiles] = {
     "paths": OneFile(handover.paths, "txt", "text/plain"),
     "csv": OneFile(handover.csv, "csv", "text/csv"),
     "copies": ManyFiles(handover.copies),
+    "tagged": ManyFiles(handover.tagged),
     "xmp": ManyFiles(handover.xmp),
     "masks": ManyFiles(annotations.mask_files),
     "cutouts": ManyFiles(annotations.cutouts),

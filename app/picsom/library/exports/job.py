@@ -5,6 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Row
 
 from picsom.files.delivery import Member
 from picsom.files.scanning import to_text
@@ -12,6 +15,7 @@ from picsom.library.context import LibraryContext
 from picsom.library.exports.selection import Chosen, SelectedImages
 from picsom.library.focusing.focus import Focus
 from picsom.library.outlines.outlines import Outlines
+from picsom.storage.images import full_path, holds_its_image
 
 
 @dataclass(frozen=True)
@@ -22,20 +26,28 @@ class ExportJob:
     images: SelectedImages
     left_out: list[str] = field(default_factory=list)
 
-    def leave_out(self, image: Chosen, reason: object) -> None:
-        self.left_out.append(f"{image.name}: {to_text(str(reason))}")
+    def leave_out(self, what: Chosen | Row[Any], reason: object) -> None:
+        self.left_out.append(f"{_file(what).path}: {to_text(str(reason))}")
 
-    def original(self, image: Chosen) -> Path | None:
-        """None if it had to be left out."""
-        original = self.context.original(image.number)
-        if original and os.access(original, os.R_OK):
-            return original
-        self.leave_out(image, "The file is offline, or has changed since it was indexed.")
+    def original(self, what: Chosen | Row[Any], *, quietly: bool = False) -> Path | None:
+        """That very file, since a copy may have other metadata. None if it had to be left out."""
+        file = _file(what)
+        with self.context.catalogue.reading() as db:
+            if holds_its_image(db, file) and os.access(full_path(file), os.R_OK):
+                return full_path(file)
+        if not quietly:
+            self.leave_out(file, "The file is offline, or has changed since it was indexed.")
         return None
 
-    def reference(self, image: Chosen) -> str:
+    def reference(self, what: Chosen | Row[Any]) -> str:
         """Two folders can hold the same relative path."""
-        return image.name if self.images.has_one_folder else to_text(image.file.as_posix())
+        file = _file(what)
+        return file.path if len(self.images.roots) == 1 else to_text(full_path(file).as_posix())
+
+
+def _file(what: Chosen | Row[Any]) -> Row[Any]:
+    """An image stands for its first file."""
+    return what.files[0] if isinstance(what, Chosen) else what
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from picsom.library import ImageInfo, Order, Page, Segment
+from picsom.library import Changed, ImageInfo, Order, Page, Segment
+from picsom.library.browsing.images import ImageDetails, Month
 from picsom.library.listing import page_of
-from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Narrow, Nodes, Number, OpenLibrary
+from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Narrow, Nodes, Number, OpenLibrary, Text
 from picsom.web.api.responses import Jpeg, Png
 
 router = APIRouter(prefix="/images", tags=["Images"])
+
+MOST_IDS = 100_000
 
 
 @router.get("")
@@ -24,15 +27,51 @@ def list_images(
     return library.images.listing(narrow, order, limit, offset)
 
 
+@router.get("/ids")
+def list_image_ids(
+    library: OpenLibrary,
+    narrow: Narrow,
+    order: Order = "path",
+    limit: Annotated[int, Query(ge=0, le=MOST_IDS)] = MOST_IDS,
+    offset: Number = 0,
+) -> Page[str]:
+    """The same list as ids alone, for selecting all of it."""
+    return library.images.ids(narrow, order, limit, offset)
+
+
+@router.get("/months")
+def list_months(library: OpenLibrary, narrow: Narrow) -> list[Month]:
+    """How many of the list were taken in each month, in the order `newest`."""
+    return library.images.months(narrow)
+
+
 @router.get("/{image}")
 def get_image(library: OpenLibrary, image: str) -> ImageInfo:
     return library.images.get(image)
 
 
+@router.get("/{image}/details")
+def get_details(library: OpenLibrary, image: str) -> ImageDetails:
+    """What each of its files says, and the keywords of a picture that had its path."""
+    return library.images.details(image)
+
+
+@router.post("/{image}/take-over")
+def take_over_keywords(library: OpenLibrary, image: str) -> Changed:
+    """Give it the keywords that its details offer."""
+    return library.images.take_over(image)
+
+
+@router.delete("/{image}/notices", status_code=204)
+def dismiss_notices(library: OpenLibrary, image: str) -> None:
+    """Dismiss the offer of keywords, and the note on lost regions."""
+    library.images.dismiss_notices(image)
+
+
 @router.get("/{image}/thumbnail", response_class=Jpeg)
-def get_thumbnail(library: OpenLibrary, image: str) -> Jpeg:
-    """Whole, upright and in sRGB."""
-    return Jpeg(library.images.thumbnail(image))
+def get_thumbnail(library: OpenLibrary, image: str, v: Text | None = None) -> Jpeg:
+    """Whole, upright and in sRGB. With the status's `thumbnails` as `v`, browsers may keep it."""
+    return Jpeg(library.images.thumbnail(image), lasting=bool(v))
 
 
 @router.get("/{image}/picture", response_class=Jpeg)

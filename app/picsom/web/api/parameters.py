@@ -35,6 +35,9 @@ class Narrowing:
     without: Annotated[tuple[Text, ...], Query(max_length=MAX_FILTER_KEYWORDS)] = ()
     taken_from: date | None = None
     taken_to: date | None = None
+    untagged: bool = False
+    unchecked: bool = False
+    text: Text | None = None
 
     def as_filter(self) -> Filter:
         return Filter(**vars(self))

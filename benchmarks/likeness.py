@@ -1,0 +1,156 @@
+"""Fit the test of "visibly the same": edits of real pictures must pass it, and other pictures must not.
+
+    python benchmarks/likeness.py --photos FOLDER... --sequences FOLDER...
+
+Each folder of photos gives edits of a sample, and its most alike pairs of different pictures. Each folder
+of a sequence holds the frames of a burst or a fixed camera, in the order of their names; frames that
+follow each other are different pictures. Capture times, which the library also uses, play no part here.
+Each folder's figures are for thresholds fitted on the other folders.
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from io import BytesIO
+from itertools import pairwise, product
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+
+from picsom.files.decoding import decode
+from picsom.indexing import likeness
+
+SAMPLE, ALIKE = 16, 120
+RANDOM = np.random.default_rng(0)
+Pair = tuple[str, Image.Image, Image.Image]
+
+
+def crop(image: Image.Image, least: float, most: float) -> Image.Image:
+    size = RANDOM.uniform(least, most, 2) * image.size
+    corner = RANDOM.uniform(size=2) * (image.size - size)
+    return image.crop((*corner, *(corner + size)))
+
+
+def tone(image: Image.Image) -> Image.Image:
+    gamma, contrast, brightness = np.exp(RANDOM.uniform(-1, 1, 3) * (0.5, 0.3, 0.25))
+    image = ImageEnhance.Contrast(image.point(lambda level: 255 * (level / 255) ** gamma)).enhance(contrast)
+    return ImageEnhance.Brightness(image).enhance(brightness)
+
+
+def turn(image: Image.Image) -> Image.Image:
+    return image.transpose(Image.Transpose(RANDOM.integers(7)))
+
+
+def straighten(image: Image.Image) -> Image.Image:
+    return image.rotate(RANDOM.uniform(-7, 7), Image.Resampling.BICUBIC, expand=RANDOM.random() < 0.3)
+
+
+def heal(image: Image.Image) -> Image.Image:
+    """Clone a spot from beside it."""
+    side = max(image.size) // 20
+    x, y = (RANDOM.uniform(size=2) * np.subtract(image.size, 2 * side)).astype(int).tolist()
+    image = image.copy()
+    image.paste(image.crop((x + side, y, x + 2 * side, y + side)), (x, y))
+    return image
+
+
+def sign(image: Image.Image) -> Image.Image:
+    image = image.copy()
+    place = 0.97 * image.width, 0.97 * image.height
+    ImageDraw.Draw(image).text(place, "(c) Archive 2024", "white", anchor="rb", font_size=image.width / 25)
+    return image
+
+
+EDITS: dict[str, Callable[[Image.Image], Image.Image]] = {
+    "tone": tone,
+    "grey, halved": lambda image: image.convert("L").reduce(2),
+    "sharpened": lambda image: image.filter(ImageFilter.UnsharpMask(3)),
+    "turned": turn,
+    "cropped": lambda image: crop(image, 0.7, 1),
+    "cropped hard": lambda image: crop(image, 0.45, 0.7),
+    "straightened": straighten,
+    "framed": lambda image: ImageOps.expand(image, image.width // 15, "white"),
+    "healed": heal,
+    "signed": sign,
+    "all at once": lambda image: turn(tone(ImageOps.crop(heal(image).rotate(3), min(image.size) // 8))),
+}
+
+
+def opened(path: Path) -> Image.Image:
+    return decode(path, 400).image
+
+
+def saved(image: Image.Image) -> Image.Image:
+    image.save(out := BytesIO(), "JPEG", quality=80)
+    return decode(out.getvalue(), 400).image
+
+
+def edits_of(paths: list[Path], count: int) -> Iterator[Pair]:
+    for place in RANDOM.permutation(len(paths))[:count]:
+        image = opened(paths[place])
+        yield from ((name, image, saved(edit(image))) for name, edit in EDITS.items())
+
+
+def photo_pairs(paths: list[Path]) -> Iterator[Pair]:
+    yield from edits_of(paths, SAMPLE)
+    small = np.array([np.ravel(decode(path, 32).image.resize((8, 8))) for path in paths], np.float32)
+    small -= small.mean(1, keepdims=True)
+    small /= np.linalg.norm(small, axis=1, keepdims=True) + 1
+    alike = np.triu(small @ small.T, 1)
+    for one in np.argsort(-alike.max(1))[:ALIKE]:
+        yield "other", opened(paths[one]), opened(paths[alike[one].argmax()])
+
+
+def sequence_pairs(paths: list[Path]) -> Iterator[Pair]:
+    yield from edits_of(paths, 2)
+    yield from (("other", opened(one), opened(other)) for one, other in pairwise(paths))
+
+
+def measured(pairs: Iterator[Pair]) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's kind, and its correlation, change and overhang."""
+    found = [(kind, likeness.match(*map(likeness.sketch, images))[1:]) for kind, *images in pairs]
+    return np.array([kind for kind, _ in found]), np.array([figures for _, figures in found])
+
+
+def passes(figures: np.ndarray, correlation: float, change: float) -> np.ndarray:
+    return (
+        (figures[:, 0] >= correlation) & (figures[:, 1] <= change) & (figures[:, 2] <= likeness.MOST_OVERHANG)
+    )
+
+
+def fit(sets: list[tuple[np.ndarray, np.ndarray]]) -> tuple[float, float]:
+    """The thresholds with the least sum of both error rates."""
+    kinds, figures = map(np.concatenate, zip(*sets, strict=True))
+
+    def errors(thresholds: tuple[float, float]) -> float:
+        same = passes(figures, *thresholds)
+        return same[kinds == "other"].mean() + (~same[kinds != "other"]).mean()
+
+    return min(product(np.arange(0.6, 0.98, 0.01), np.arange(0.1, 0.9, 0.02)), key=errors)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--photos", nargs="+", type=Path, required=True)
+    parser.add_argument("--sequences", nargs="+", type=Path, required=True)
+    arguments, sets, began = parser.parse_args(), {}, time.process_time()
+    likeness.LEAST_CORRELATION = 0.95  # or the search would stop at the first match that passes today
+    for folders, pairs in ((arguments.photos, photo_pairs), (arguments.sequences, sequence_pairs)):
+        for folder in folders:
+            sets[folder] = measured(pairs(sorted(path for path in folder.rglob("*") if path.is_file())))
+    print("| left out | edits taken as the same | other pictures taken as the same |")
+    for folder, (kinds, figures) in sets.items():
+        same = passes(figures, *fit([each for other, each in sets.items() if other != folder]))
+        counts = (f"{part.sum()} of {len(part)}" for part in (same[kinds != "other"], same[kinds == "other"]))
+        print(f"| {folder} | {' | '.join(counts)} |")
+    kinds, figures = map(np.concatenate, zip(*sets.values(), strict=True))
+    thresholds = fit(list(sets.values()))
+    print("Fitted on all: correlation at least {:.2f}, change at most {:.2f}".format(*thresholds))
+    for kind in [*EDITS, "other"]:
+        print(f"{kind}: {passes(figures[kinds == kind], *thresholds).mean():.0%} pass")
+    print(f"{time.process_time() - began:.0f} s for {len(kinds):,} pairs")
+
+
+if __name__ == "__main__":
+    main()
