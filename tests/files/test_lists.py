@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from picsom.files.keyword_files import read_keyword_file
 from picsom.files.keywords import clean_keyword
-from picsom.files.lists import keyword_csv
+from picsom.files.lists import Entry, Tag, keyword_csv
 
 WORDS = st.text("=+-@';|,\"#a ä/", min_size=1, max_size=5).filter(str.strip)
 
@@ -15,7 +15,7 @@ WORDS = st.text("=+-@';|,\"#a ä/", min_size=1, max_size=5).filter(str.strip)
 @example(name="=a", keyword="=SUM(A1)")
 def test_a_csv_has_no_formula_and_reads_back(tmp_path_factory, name, keyword):
     path = tmp_path_factory.getbasetemp() / "export.csv"
-    path.write_bytes(b"".join(keyword_csv([(f"{name}x.jpg", [keyword]), ("bare.jpg", [])])))
+    path.write_bytes(b"".join(keyword_csv([Entry(f"{name}x.jpg", [Tag((keyword,))]), Entry("bare.jpg", [])])))
     rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()))
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
     assert rows[-1] == ["bare.jpg", ""]

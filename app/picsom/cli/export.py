@@ -22,7 +22,8 @@ _FILE_FORMATS: dict["ExportFormat", str] = {
 _ANNOTATION_FORMATS: dict["ExportFormat", str] = {
     "masks": "Make a PNG mask of where each keyword is in each picture.",
     "cutouts": "Cut each keyword out of each picture, as a transparent PNG.",
-    "coco": "Make COCO JSON with each keyword's masks and boxes.",
+    "coco": "Make COCO JSON, with one annotation for each object.",
+    "yolo": "Make a YOLO set: pictures, polygons, data.yaml and a split.",
 }
 
 KeywordsOption = Annotated[

@@ -128,7 +128,10 @@ def last_images_at(db: Connection, folder: int, paths: Collection[str]) -> dict[
 def with_stems(db: Connection, folder: int, stems: Iterable[str]) -> list[Row[Any]]:
     """The ``path`` and ``image`` of the files whose paths begin with one of these and a dot."""
     statement = select(files.c.path, files.c.image).where(files.c.image.is_not(None))
-    ranges = ((files.c.folder == folder) & (files.c.path >= f"{stem}.") & (files.c.path < f"{stem}/") for stem in stems)
+    ranges = (
+        (files.c.folder == folder) & (files.c.path >= f"{stem}.") & (files.c.path < f"{stem}/")
+        for stem in stems
+    )
     return [row for chunk in chunks(ranges, 100) for row in db.execute(statement.where(or_(*chunk)))]
 
 

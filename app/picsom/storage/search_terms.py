@@ -48,6 +48,8 @@ def having(text: str) -> list[Select[Any]]:
     """For each word of the text, the images that have it."""
     starts = {word[:LONGEST_TERM] for word in _words(text)} or {text}
     return [
-        select(search_terms.c.image).where(search_terms.c.term >= start, search_terms.c.term < f"{start}\U0010ffff")
+        select(search_terms.c.image).where(
+            search_terms.c.term >= start, search_terms.c.term < f"{start}\U0010ffff"
+        )
         for start in starts
     ]

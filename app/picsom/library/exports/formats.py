@@ -5,7 +5,7 @@ from typing import Literal
 from picsom.library.exports import annotations, handover
 from picsom.library.exports.job import ManyFiles, OneFile
 
-ExportFormat = Literal["paths", "csv", "copies", "tagged", "xmp", "masks", "cutouts", "coco"]
+ExportFormat = Literal["paths", "csv", "copies", "tagged", "xmp", "masks", "cutouts", "coco", "yolo"]
 
 FORMATS: dict[ExportFormat, OneFile | ManyFiles] = {
     "paths": OneFile(handover.paths, "txt", "text/plain"),
@@ -16,4 +16,5 @@ FORMATS: dict[ExportFormat, OneFile | ManyFiles] = {
     "masks": ManyFiles(annotations.mask_files),
     "cutouts": ManyFiles(annotations.cutouts),
     "coco": OneFile(annotations.coco, "json", "application/json"),
+    "yolo": ManyFiles(annotations.yolo_files),
 }
