@@ -146,7 +146,8 @@ def test_a_keyword_cannot_lead_out_of_the_folder(library, tmp_path):
         ("masks", Selection(), InputError, "name one"),
         ("csv", Selection(["unicorn"]), NotFoundError, "unicorn"),
         ("csv", Selection(query="nothing"), NotFoundError, "nothing"),
-        ("csv", Selection(filter=Filter(under="sky")), InputError, "nothing to export"),
+        ("csv", Selection(filter=Filter(under="sky")), NotFoundError, "no subfolder"),
+        ("csv", Selection(["grass"], filter=Filter(under="soil")), InputError, "nothing to export"),
         ("pdf", Selection(), InputError, "no export format"),
     ],
 )
