@@ -1,7 +1,7 @@
 FROM python:3.12-slim AS build
 RUN pip install --no-cache-dir uv
 ENV UV_PROJECT_ENVIRONMENT=/opt/picsom UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
-# HEIC is left out by default, because pillow-heif's wheels are under the GPL.
+# The extras heic and tagged are left out by default, because their wheels are under the GPL.
 ARG EXTRAS="--extra postgres --extra cluster --extra raw"
 WORKDIR /source
 COPY pyproject.toml uv.lock ./

@@ -25,6 +25,8 @@ services:
       PICSOM_PASSWORD: ${PICSOM_PASSWORD:?Set PICSOM_PASSWORD, which the login page asks for}
       PICSOM_API_TOKEN: ${PICSOM_API_TOKEN:-}
       PICSOM_ALLOWED_HOSTS: ${PICSOM_ALLOWED_HOSTS:-}
+      PICSOM_ROOT_PATH: ${PICSOM_ROOT_PATH:-}
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
       PICSOM_SCHEDULER: ${PICSOM_SCHEDULER:-}
       PICSOM_DATABASE_URL: postgresql+psycopg://picsom@database/picsom
       # Not in the URL, where some characters would need escaping.

@@ -42,8 +42,7 @@ def decode(source: Path | bytes, longest: int) -> DecodedImage:
     """
     try:
         if isinstance(source, bytes):
-            if len(source) > MAX_UPLOAD_BYTES:
-                raise LimitError(f"The upload is over the limit of {MAX_UPLOAD_BYTES // MEGABYTE} MB.")
+            check_upload(source)
             picture = _decode(io.BytesIO(source), longest, MAX_UPLOAD_PIXELS, named_raw=False)
         else:
             with source.open("rb") as file:
@@ -58,6 +57,11 @@ def decode(source: Path | bytes, longest: int) -> DecodedImage:
         raise ImageError(f"The picture is damaged: {error}.") from error
     picture.image.info = {}
     return picture
+
+
+def check_upload(content: bytes) -> None:
+    if len(content) > MAX_UPLOAD_BYTES:
+        raise LimitError(f"The upload is over the limit of {MAX_UPLOAD_BYTES // MEGABYTE} MB.")
 
 
 def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> DecodedImage:

@@ -86,7 +86,7 @@ def scan(
                 continue
             try:
                 if entry.is_dir():
-                    if _is_passed_over(name, parent):
+                    if is_passed_over(name, parent):
                         continue
                     if not entry.is_symlink():
                         waiting.append((f"{relative}{name}/", below))
@@ -118,7 +118,7 @@ def affected(folder: Path, changed: Iterable[Path]) -> set[str] | None:
         if not path.is_relative_to(folder):
             continue
         parts = path.relative_to(folder).parts
-        if any(map(_is_passed_over, parts, (folder.name, *parts))):
+        if any(map(is_passed_over, parts, (folder.name, *parts))):
             continue
         directory = path if os.path.isdir(path) else path.parent
         if path == folder or os.path.realpath(directory) != str(directory):
@@ -136,7 +136,7 @@ def affected(folder: Path, changed: Iterable[Path]) -> set[str] | None:
     return {path.relative_to(folder).as_posix() for path in paths}
 
 
-def _is_passed_over(name: str, parent: str) -> bool:
+def is_passed_over(name: str, parent: str) -> bool:
     if (originals := _PACKAGES.get(suffix_of(parent))) is not None:
         return name.lower() not in originals
     return name[0] == "." or name.lower() in _SYSTEM_FOLDERS or _PACKAGES.get(suffix_of(name)) == ()

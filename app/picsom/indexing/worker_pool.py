@@ -1,24 +1,24 @@
 """Run work on an ``Executor``, with a bounded queue, and outlive workers that die."""
 
-import os
-import signal
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 import loky
+from filelock import FileLock, Timeout
 
 from picsom.errors import PicsomError
 from picsom.indexing import cluster
+from picsom.processes import process_executor
 from picsom.settings import Settings
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+SERVED_LOCK = "served.lock"
+"""In the library's folder. A server holds it, and the workers of any process then yield the cores to it."""
 BATCHES_FOR_EACH_WORKER = 4
 DEATHS_IN_A_ROW = 10
 
@@ -27,23 +27,12 @@ class StoppedError(PicsomError):
     """Indexing was asked to stop. What it had published stays."""
 
 
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, however it ends."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
 class WorkerPool:
     """Local processes, a Dask cluster or, with no workers, a thread of this process."""
 
     def __init__(self, settings: Settings, stop: threading.Event) -> None:
         self._scheduler = settings.scheduler
+        self._served_lock = settings.library / SERVED_LOCK
         self._stop = stop
         self._executor: Executor | None = None
         self._client: Any = None
@@ -61,9 +50,14 @@ class WorkerPool:
             return self._connect(self._scheduler)
         if not self.workers:
             return ThreadPoolExecutor(1)
-        return loky.ProcessPoolExecutor(
-            self.workers, initializer=_follow, initargs=(os.getpid(),), env=ONE_THREAD
-        )
+        return process_executor(self.workers, yielding=self._is_served())
+
+    def _is_served(self) -> bool:
+        try:
+            with FileLock(self._served_lock, timeout=0):
+                return False
+        except Timeout:
+            return True
 
     def _connect(self, address: str) -> Executor:
         self._client = cluster.connect(address)

@@ -2,12 +2,20 @@
 
 import hashlib
 from functools import cache
+from pathlib import PurePath
 
 from fastapi import Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from picsom.resources import resource
+
+# Not from `mimetypes`: on Windows it reads the registry, where a script is often text/plain.
+_MEDIA_TYPES = {
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
 
 
 @cache
@@ -25,4 +33,6 @@ class Assets(StaticFiles):
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
         response.headers["Cache-Control"] = self._caching
+        if media_type := _MEDIA_TYPES.get(PurePath(path).suffix):
+            response.headers["Content-Type"] = media_type
         return response

@@ -5,13 +5,16 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from picsom.errors import PicsomError
 from picsom.files.notices import Notices
 from picsom.files.scanning import from_text
 from picsom.indexing.progress import Report
-from picsom.indexing.worker_pool import StoppedError
+from picsom.indexing.worker_pool import SERVED_LOCK, StoppedError
 from picsom.library.context import LibraryContext
 from picsom.library.indexing.service import BusyError, IndexingService, IndexReport, Plan
 from picsom.storage import folders
@@ -20,6 +23,8 @@ Finished = Callable[[IndexReport], None]
 
 RESCAN = Plan(retry=False)
 BUSY_SECONDS = 2
+FOLDER_SECONDS = 2
+"""How often to see whether a disk has come or gone, or another process has added a folder."""
 MOST_CHANGES = 5_000
 """Past this, looking through everything is cheaper, and the system may have dropped notices."""
 log = logging.getLogger("picsom")
@@ -79,20 +84,28 @@ class Watcher:
     def _work(self) -> None:
         interval = self._context.settings.rescan_seconds
         due = time.monotonic() + interval
+        served = FileLock(self._context.settings.library / SERVED_LOCK, timeout=0)
         while not self._indexing.stop.is_set():
+            if not served.is_locked:
+                with suppress(OSError):  # another server has it
+                    served.acquire()
             if self._plans:
                 plan = self._plans[0]
                 self._run(plan)
                 if plan.changed is None and plan.folder is None:
                     due = time.monotonic() + interval
             elif time.monotonic() >= due:
-                self._queue(RESCAN)  # network mounts and returning disks give no notice
-            elif self._wake.wait(due - time.monotonic()):
+                self._queue(RESCAN)  # network mounts give no notice
+            elif self._wake.wait(min(due - time.monotonic(), FOLDER_SECONDS)):
                 self._wake.clear()
+            else:
+                with suppress(Exception):  # the next run says what is wrong with the catalogue
+                    self._follow()
+        served.release()
 
     def _run(self, plan: Plan) -> None:
         try:
-            self._notices.follow(self._roots(plan))
+            self._follow(plan.folder and plan.folder.resolve())
             report = self._indexing.run(plan, self._report, gives_way=lambda: len(self._plans) > 1)
             self.error = None
             if self._finished:
@@ -108,7 +121,11 @@ class Watcher:
         with self._queueing:
             self._plans.popleft()
 
-    def _roots(self, plan: Plan) -> set[Path]:
+    def _follow(self, arriving: Path | None = None) -> None:
+        """Listen to the folders as they now are, and look through those that have come or gone unheard."""
         with self._context.catalogue.reading() as db:
             roots = {Path(from_text(row.root)) for row in folders.every(db)}
-        return roots | {plan.folder.resolve()} if plan.folder else roots
+        if arriving and not any(map(arriving.is_relative_to, roots)):
+            roots.add(arriving)
+        if unheard := [root for root in self._notices.follow(roots) if root != arriving]:
+            self._notice(unheard)
