@@ -39,11 +39,11 @@ def rank(index: Index, feedback: Feedback, request: Request) -> Ranking:
     chances = calibration.probabilities(scores)
     best = index.best_first(rows, -abs(chances - 0.5) if doubtful else scores)
     best = best[chances[best] >= request.at_least][: request.count]
-    nodes = _matched_nodes(learner, rows[best])
+    nodes = matched_nodes(learner, rows[best])
     return Ranking(rows[best], scores[best], nodes, learner.shares(), chances[best], remaining)
 
 
-def _matched_nodes(learner: Learner, rows: Ints) -> Ints:
+def matched_nodes(learner: Learner, rows: Ints) -> Ints:
     """The node that holds most of the leaves that speak for each image, and least of the others."""
     index = learner.index
     if (
