@@ -1,5 +1,6 @@
 """Trace each keyword to the parts of its images that it names."""
 
+from collections.abc import Collection, Sequence
 from typing import get_args
 
 import numpy as np
@@ -33,7 +34,8 @@ from picsom.library.queries.types import Method, QueryOptions
 from picsom.library.view import View
 from picsom.limits import MEGABYTE
 from picsom.relevance.focusing import RefinedFocuser, Superpixels, Surfaces, network_space, surfaces
-from picsom.storage import images, keywords
+from picsom.storage import history, images, keywords
+from picsom.storage.history import Change
 from picsom.storage.images import Filter
 
 MOST_SUGGESTIONS = 200
@@ -61,6 +63,7 @@ class Focus:
         segments: int | None = 5,
         narrow: Filter = EVERYTHING,
         order: FocusOrder = "best",
+        without: Collection[int] = (),
     ) -> Page[Focused]:
         """The keyword's images, best first, each with its best ``segments``, or with all for None."""
         view = self._context.view()
@@ -68,6 +71,7 @@ class Focus:
             return Page(0, [])
         with self._catalogue.reading() as db:
             rows = fitted.rows[view.allowed(db, narrow)[fitted.rows]]
+        rows = rows[~np.isin(view.numbers[rows], list(without))]
         rows = rows[::-1] if order == "doubtful" else rows
         return Page(len(rows), self._focused(view, fitted, rows[offset:][:limit], segments))
 
@@ -99,15 +103,15 @@ class Focus:
         self._fit(self._context.view(), keyword, DEFAULTS)
         return Visibility(True, "Its pictures have something in common.", overruled=False)
 
-    def judge(self, keyword: str, image: str, node: int, accepted: bool | None) -> None:
-        """Say whether the keyword names this segment; None takes it back. The refined method learns it."""
+    def judge(
+        self, keyword: str, image: str, node: int | Sequence[int], accepted: bool | None
+    ) -> Change | None:
+        """Say whether the keyword names a segment, or several; None takes it back. Focusing learns it."""
         view = self._context.view()
         row = view.row(self._context.number(image))
-        with self._catalogue.writing() as db:
-            found = keywords.find(db, clean_keyword(keyword))
-            if row not in member_rows(view, db, found.id):
-                raise ConflictError(f"This image does not have the keyword {found.name!r}.")
-            self._verdicts.give(view, db, found.id, row, node, accepted)
+        with history.recording(self._catalogue) as change:
+            self._verdicts.give(view, change, keyword, row, np.atleast_1d(node).tolist(), accepted)
+        return change.entry
 
     def suggestions(
         self, keyword: str, limit: int | None = None, offset: int = 0, narrow: Filter = EVERYTHING
@@ -177,7 +181,11 @@ class Focus:
                     for node in focus.ranked(place)[:segments].tolist()
                 ],
                 leaves=np.flatnonzero(focus.leaves[place]).tolist(),
-                verdicts=[Verdict(v.node, v.accepted) for v in fitted.verdicts.get(int(rows[place]), [])],
+                verdicts=[
+                    Verdict(v.node, v.accepted)
+                    for v in fitted.verdicts.get(int(rows[place]), [])
+                    if v.node is not None
+                ],
             )
             for place, number in enumerate(numbers)
         ]

@@ -27,12 +27,15 @@ class Masks:
         labels, count = ndimage.label(region)
         objects = labels.clip(max=255).astype(np.uint8)
         mask = self._made[keyword, image, options] = Mask(objects, (0.5,) * min(count, 255), 0.5)
-        if not full_size:
-            return mask
+        return self.enlarged(image, mask) if full_size else mask
+
+    def enlarged(self, image: str, mask: Mask) -> Mask:
         number = self._context.number(image)
         with self._context.catalogue.reading() as db:
             record = images.records(db, [number])[number]
-        enlarged = Image.fromarray(objects).resize((record.width, record.height), Image.Resampling.NEAREST)
+        enlarged = Image.fromarray(mask.objects).resize(
+            (record.width, record.height), Image.Resampling.NEAREST
+        )
         return Mask(np.asarray(enlarged), mask.scores, mask.confidence)
 
     def stored(
