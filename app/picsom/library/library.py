@@ -49,6 +49,8 @@ class Status:
     read_only: bool
     revision: str
     """Another one after each change, undo or step of an indexer."""
+    thumbnails: str
+    """Another one whenever a picture gets another thumbnail."""
 
 
 class Library:
@@ -109,6 +111,7 @@ class Library:
             error=self._watcher.error or view.damage,
             read_only=self.settings.read_only,
             revision=revision,
+            thumbnails=view.thumbnail_version,
         )
 
     def example(self, picture: Path | str, box: Box | None = None) -> Example:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from picsom.library.notebook import ShownAsImages
+
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Page(Generic[T]):
+class Page(ShownAsImages, Generic[T]):
     total: int
     items: list[T]
 
