@@ -16,7 +16,7 @@ _IMPORT = re.compile(rb"^from (picsom[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 def njit(*, cache: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
-        kernel = numba.njit(**options)(function)
+        kernel = numba.jit(nopython=True, **options)(function)
         if cache and not numba.config.DISABLE_JIT:
             with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
                 kernel.enable_caching()

@@ -191,7 +191,3 @@ def _serialised(document: Document) -> bytes:
             if isinstance(child, Text):
                 child.data = child.data.translate(_HIDDEN_IN_TEXT)
     return "".join(f"{node.toxml()}\n" for node in document.childNodes).translate(_REVEALED).encode()
-
-
-def updated_sidecar(image: Path, keywords: Sequence[str]) -> tuple[Path, bytes]:
-    return updated_sidecars(image, [(keyword,) for keyword in keywords])[0][:2]
