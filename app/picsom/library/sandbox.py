@@ -11,6 +11,7 @@ from picsom.library.context import LibraryContext
 from picsom.library.focusing.focus import Focus
 from picsom.library.keywords.keywords import Keywords
 from picsom.library.queries.queries import Queries
+from picsom.library.review.review import Review
 from picsom.storage import backups
 
 
@@ -22,6 +23,7 @@ class Sandbox:
         self.keywords = Keywords(context)
         self.queries = Queries(context)
         self.maps = Maps(context, self.queries)
+        self.review = Review(context)
         self.focus = Focus(context, self.queries)
 
 

@@ -1,7 +1,7 @@
 """Store what people say about which images have a keyword."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -33,6 +33,13 @@ def on_images(writer: Writer, numbers: Iterable[int]) -> dict[int, Said]:
     return found
 
 
+def holds(said: Said, keyword: int, lineage: Callable[[int], list[int]]) -> bool | None:
+    """Yes through the keyword or a descendant, no through it or an ancestor, and else undecided."""
+    if any(row["accepted"] and keyword in lineage(other) for other, row in said.items()):
+        return True
+    return False if any(not said[other]["accepted"] for other in lineage(keyword) if other in said) else None
+
+
 def decide(
     writer: Writer, decisions: Iterable[Decision], source: Literal["person", "model"] = "person"
 ) -> int:
@@ -55,10 +62,10 @@ def decide(
         for keyword, _, accepted, probability in own:
             below = [other for other in said if keyword in lineage(other)]
             denied = [other for other in lineage(keyword) if other in said and not said[other]["accepted"]]
-            holds = True if any(said[other]["accepted"] for other in below) else False if denied else None
-            if source == "model" and holds is not None:
+            held = holds(said, keyword, lineage)
+            if source == "model" and held is not None:
                 continue
-            changed += holds is not accepted
+            changed += held is not accepted
             row = {
                 "image": image,
                 "accepted": accepted,
