@@ -6,6 +6,7 @@ import pytest
 
 from painted import paint
 from painted_files import exiftool, xmp
+from painted_textures import texture
 from picsom import Example, Filter, Mark
 
 
@@ -114,9 +115,9 @@ def test_a_file_moved_without_its_sidecar_keeps_its_keywords(folder, sidecar, ke
 
 
 def test_stripped_metadata_and_edited_pixels_take_nothing_off(folder, keywords):
-    tag(folder / "d.jpg", "cat", "dog", seed=9)
+    texture(1).save(folder / "d.jpg", xmp=xmp(dc_subject=["cat", "dog"]))
     keywords("d.jpg")
-    tag(folder / "d.jpg", "cat", seed=10)
+    texture(1).rotate(180).save(folder / "d.jpg", xmp=xmp(dc_subject=["cat"]))
     assert keywords("d.jpg") == ["cat", "dog"]
-    paint(seed=10).save(folder / "d.jpg")
+    texture(1).rotate(180).save(folder / "d.jpg")
     assert keywords("d.jpg") == ["cat", "dog"]

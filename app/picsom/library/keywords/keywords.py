@@ -213,7 +213,7 @@ class Keywords(KeywordListing):
             matcher = PathMatcher(
                 {root.id: root.root for root in folders.every(db)}, folders.paths(db), folder
             )
-        matches = {path: matcher.images(path) for path in {row.path for row in rows}}
+        matches = matcher.match({row.path for row in rows})
         found = [(next(iter(matches[row.path])), row) for row in rows if len(matches[row.path]) == 1]
         with history.recording(self._catalogue) as change:
             imported_keywords.take_in(change, [(image, row.keyword) for image, row in found], "sheet")

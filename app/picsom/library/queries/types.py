@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from picsom.library.notebook import ShownAsImages
 from picsom.relevance.feedback import Box, Guess, Objects, Remaining
 from picsom.storage.images import Filter
 
@@ -57,7 +58,7 @@ class QueryOptions:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(ShownAsImages):
     image: str
     score: float
     probability: float | None
@@ -82,7 +83,7 @@ class SamplingFrame:
 
 
 @dataclass(frozen=True)
-class Round:
+class Round(ShownAsImages):
     query: str
     number: int
     """From 1."""
