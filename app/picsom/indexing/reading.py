@@ -1,10 +1,7 @@
 """What a worker does with a batch of files."""
 
-import faulthandler
 import hashlib
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +15,7 @@ from picsom.indexing import likeness
 from picsom.indexing.describing import packed
 from picsom.indexing.profiles import Profile
 from picsom.models import Runtime
+from picsom.processes import deadline
 from picsom.storage import image_rows
 from picsom.storage.folders import Stamp
 
@@ -57,22 +55,10 @@ class Failure:
     reason: str
 
 
-@contextmanager
-def _watched(seconds: float | None) -> Iterator[None]:
-    """Only ending the process stops a decoder that hangs in native code."""
-    if seconds and sys.__stderr__:
-        faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__)
-    try:
-        yield
-    finally:
-        if seconds:
-            faulthandler.cancel_dump_traceback_later()
-
-
 def _read(task: Task, job: Job, *, pixels: bool) -> tuple[Reading | Failure, Image.Image | None]:
     path = task.root / task.path
     try:
-        with _watched(job.decode_seconds), path.open("rb") as file:
+        with deadline(job.decode_seconds), path.open("rb") as file:
             content_hash = hashlib.file_digest(file, "sha256").hexdigest()[:HASH_DIGITS]
             decoded = decode(path, job.profile.decoded_side) if pixels else None
             metadata = read_metadata(path)

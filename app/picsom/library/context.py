@@ -9,6 +9,7 @@ import loky
 
 from picsom.errors import InputError, StorageError
 from picsom.files.decoding import DecodedImage, decode
+from picsom.indexing.decoders import Decoders
 from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
 from picsom.indexing.repair import conform
 from picsom.library.narrowing import Narrower
@@ -35,6 +36,7 @@ class LibraryContext:
             ) from error
         url = settings.database_url
         self.catalogue = Catalogue(url.get_secret_value() if url else settings.library / CATALOGUE)
+        self.decoders = Decoders(settings)
         self.runtime = Runtime(settings.models, loky.cpu_count(), settings.device)
         self._latest: tuple[object, View] | None = None
         self._loading = Lock()
@@ -94,7 +96,7 @@ class LibraryContext:
         """From the original, or from the thumbnail while that is out of reach."""
         if path := self.original(number):
             try:
-                return decode(path, longest)
+                return self.decoders.decode(path, longest)
             except InputError as error:
                 log.warning("%s: %s", path, error)
         view = self.view()
