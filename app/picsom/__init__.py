@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from picsom.library import Example, Filter, Library, Mark, QueryOptions, Selection
+    from picsom.library import Example, Filter, Library, Mark, QueryOptions, Scope, Selection
 
-__all__ = ["Example", "Filter", "Library", "Mark", "QueryOptions", "Selection"]
+__all__ = ["Example", "Filter", "Library", "Mark", "QueryOptions", "Scope", "Selection"]
 
 
 def __getattr__(name: str) -> Any:

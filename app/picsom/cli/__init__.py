@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from picsom.cli import evaluate, export, focus, indexing, keywords, search, serve
+from picsom.cli import evaluate, export, focus, indexing, keywords, review, search, serve
 from picsom.errors import PicsomError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(indexing.index)
 app.command()(search.search)
 app.command()(focus.focus)
 app.command()(keywords.keywords)
+app.command()(review.review)
 app.add_typer(export.app, name="export")
 app.command()(indexing.words)
 app.command()(indexing.status)

@@ -12,7 +12,6 @@ from picsom.library.focusing.types import (
     Focused,
     FocusOptions,
     ScoredSegment,
-    Suggestion,
     Verdict,
 )
 from picsom.library.history import Changed, Reversal
@@ -39,6 +38,7 @@ from picsom.library.queries.types import (
     Round,
     StandingMark,
 )
+from picsom.library.review.types import Answered, Likely, Outlook, Outlooks, Scope, Suggestion
 from picsom.library.sandbox import Sandbox
 from picsom.relevance.feedback import Box, Objects, Remaining
 from picsom.relevance.focusing import Surfaces
@@ -47,6 +47,7 @@ from picsom.storage.images import Filter, Order
 
 __all__ = [
     "FEW_IMAGES",
+    "Answered",
     "Box",
     "Cell",
     "Change",
@@ -70,6 +71,7 @@ __all__ = [
     "KeywordMatch",
     "KeywordNode",
     "Library",
+    "Likely",
     "Loaded",
     "MapInfo",
     "Mark",
@@ -81,6 +83,8 @@ __all__ = [
     "Outline",
     "OutlineState",
     "OutlineSummary",
+    "Outlook",
+    "Outlooks",
     "Page",
     "Placed",
     "Plan",
@@ -93,6 +97,7 @@ __all__ = [
     "Reversal",
     "Round",
     "Sandbox",
+    "Scope",
     "ScoredSegment",
     "Segment",
     "Selection",

@@ -23,6 +23,7 @@ from picsom.library.keywords.keywords import Keywords
 from picsom.library.outlines.outlines import Outlines
 from picsom.library.queries.queries import Queries
 from picsom.library.queries.types import Example
+from picsom.library.review.review import Review
 from picsom.library.sandbox import Sandbox, sandbox_of
 from picsom.relevance.feedback import Box
 from picsom.settings import Settings
@@ -70,6 +71,7 @@ class Library:
         self.history = History(self._context)
         self.keywords = Keywords(self._context)
         self.queries = Queries(self._context)
+        self.review = Review(self._context)
         self.focus = Focus(self._context, self.queries)
         self.outlines = Outlines(self._context, self.focus)
         self.maps = Maps(self._context, self.queries)
@@ -87,6 +89,7 @@ class Library:
 
     def close(self) -> None:
         self._watcher.close()
+        self.review.close()
         self._context.catalogue.close()
 
     def status(self) -> Status:

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Depends
 
-from picsom.web.api import exports, focus, folders, history, images, keywords, maps, outlines, queries
+from picsom.web.api import exports, focus, folders, history, images, keywords, maps, outlines, queries, review
 from picsom.web.refusals import Refusal
 
 router = APIRouter(
@@ -10,5 +10,5 @@ router = APIRouter(
     dependencies=[Depends(history.sign)],
     responses={"4XX": {"model": Refusal, "description": "Refused"}},
 )
-for subject in (folders, images, queries, keywords, history, focus, outlines, maps, exports):
+for subject in (folders, images, queries, keywords, review, history, focus, outlines, maps, exports):
     router.include_router(subject.router)
