@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Bools, Floats
+from picsom.jit import njit
 
 SIDE = 64
 """Cells along the disk's diameter."""

@@ -6,11 +6,11 @@ a composite adds up from its leaves'.
 """
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Floats
 from picsom.descriptors.descriptor import Descriptor, Scene, from_segments
 from picsom.descriptors.sums import leaf_bins, node_sums, power_sums
+from picsom.jit import njit
 
 CLUSTERS = 8
 SETTLED = 0.02

@@ -1,10 +1,10 @@
 """MPEG-7 Edge Histogram: five kinds of edge in each of 4×4 parts of a segment's box."""
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Bools, Floats, Ints
 from picsom.descriptors.descriptor import Descriptor, Scene, from_segments
+from picsom.jit import njit
 
 GRID = 4
 BLOCKS = 1100

@@ -1,10 +1,10 @@
 """Fourier descriptors of a segment's contour (Viitaniemi and Laaksonen, equation 3)."""
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Bools, Floats
 from picsom.descriptors.descriptor import Descriptor, Scene, from_segments
+from picsom.jit import njit
 
 SAMPLES = 256
 ORDERS = np.array([-1, *(sign * order for order in range(2, 9) for sign in (1, -1))])

@@ -1,9 +1,9 @@
 """Statistics of every segment from one pass over the pixels: a composite adds up its leaves' sums."""
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Floats, Ints
+from picsom.jit import njit
 from picsom.segmentation.tree import Segmentation
 
 

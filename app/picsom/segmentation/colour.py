@@ -1,9 +1,9 @@
 """Convert sRGB pixels to the colour spaces that segmenters and descriptors work in."""
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Floats, Pixels
+from picsom.jit import njit
 
 _RGB_TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]

@@ -7,9 +7,9 @@ between their points, their shares of the image and the edge strength between th
 from enum import IntEnum
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Floats
+from picsom.jit import njit
 
 
 class Criterion(IntEnum):

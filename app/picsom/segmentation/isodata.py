@@ -1,9 +1,9 @@
 """ISODATA: k-means that splits wide clusters, joins close ones and drops tiny ones."""
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Floats, Ints
+from picsom.jit import njit
 from picsom.segmentation.merging import add_up
 
 CLUSTERS = 15

@@ -9,9 +9,9 @@ import heapq
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Floats, Ints
+from picsom.jit import njit
 from picsom.segmentation.criteria import Criterion, cost, summarise
 from picsom.segmentation.tree import Segmentation
 

@@ -1,11 +1,11 @@
 """The many small regions that each segmenter starts from."""
 
 import numpy as np
-from numba import njit
 from scipy import ndimage
 from skimage import measure
 
 from picsom.arrays import Floats, Ints, Pixels
+from picsom.jit import njit
 from picsom.models.embedding import pool
 from picsom.segmentation.colour import to_hsv, to_lab
 from picsom.segmentation.criteria import Criterion, summarise

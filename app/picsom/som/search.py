@@ -3,9 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from numba import njit
 
 from picsom.arrays import Floats, Ints
+from picsom.jit import njit
 from picsom.som.grid import Grid
 
 VECTORS_PER_THREAD = 1024

@@ -8,10 +8,10 @@ inputs and of the weights that meet in a sum, and so, by Cauchy–Schwarz, their
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy import float32
 
 from picsom.arrays import Floats, Ints, Pixels
+from picsom.jit import njit
 from picsom.models.x86.tile import COLUMNS, ROWS, SPAN, STEP, VNNI, multiply_tile
 
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
