@@ -19,6 +19,7 @@ import numpy as np
 from sqlalchemy import Connection, insert, select
 
 from picsom.files.decoding import decode
+from picsom.indexing import upgrading
 from picsom.indexing.describing import as_jpeg
 from picsom.indexing.training import Trainer
 from picsom.indexing.worker_pool import WorkerPool
@@ -27,6 +28,7 @@ from picsom.settings import Settings
 from picsom.storage import folders, image_rows, images, keyword_counts, keywords, tables
 from picsom.storage.array_store import ArrayStore, Manifest
 from picsom.storage.catalogue import set_fact
+from picsom.storage.search_terms import terms_of
 
 STEP = 1000
 ALBUM = 250
@@ -86,14 +88,17 @@ def catalogue_rows(
     """``drawn`` has the real row of each new image's number. Returns the images' ids."""
     ids = [hashlib.sha256(b"%d" % number).hexdigest()[:32] for number in drawn]
     new: dict[Any, list[dict[str, Any]]] = {tables.images: [], tables.contents: [], tables.files: []}
-    new[tables.taggings] = []
+    new |= {tables.taggings: [], tables.search_terms: []}
     for (number, row), image in zip(drawn.items(), ids, strict=True):
         taken = FIRST_DAY + timedelta(days=365 * YEARS * number / count)
         path = f"{taken.year}/album {number // ALBUM:04}/IMG_{number:07}.jpg"
-        hashes = dict.fromkeys(("id", "lineage", "pixel_hash"), image)
+        hashes = dict.fromkeys(("id", "pixel_hash"), image)
         size = dict(zip(("width", "height"), source.sizes[row], strict=True))
         new[tables.images].append({"number": number, **hashes, **size, "taken": taken, "first_path": path})
-        new[tables.contents].append({"hash": image, "size": 10**9 + number, "image": number})
+        new[tables.contents].append(
+            {"hash": image, "size": 10**9 + number, "image": number, "pixel_hash": image}
+        )
+        new[tables.search_terms] += [{"term": term, "image": number} for term in terms_of(path)]
         stamp = {"size": 10**9 + number, "mtime_ns": 0, "sidecars": 0}
         new[tables.files].append({"folder": folder, "path": path, "image": number, **stamp})
         new[tables.taggings] += [
@@ -110,6 +115,7 @@ def make(real: LibraryContext, count: int, archive: LibraryContext) -> None:
     source, profile = Source(real), real.profile()
     store = ArrayStore(archive.derived, Manifest(described_with=profile.described_with))
     with archive.catalogue.writing() as db:
+        set_fact(db, upgrading.DONE, "yes")
         set_fact(db, "profile", real.profile_name())
         folder = folders.add(db, "/synthetic")
         folders.set_online(db, folder, False)

@@ -89,6 +89,9 @@ def show_report(report: IndexReport) -> None:
         say(f"{problem.path}: {problem.reason}")
     for root in report.offline:
         say(f"Warning: {root} is missing or holds no pictures. It is offline; nothing is forgotten.")
+    if report.skipped:
+        kinds = (f"{count:,} {suffix or 'without extension'}" for suffix, count in report.skipped.items())
+        say(f"Passed over, as no pictures that PicSOM reads: {', '.join(kinds)}.")
     if report.missing:
         say(f"Warning: {report.missing}")
     if report.keywords:

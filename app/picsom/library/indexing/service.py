@@ -2,6 +2,7 @@
 
 import errno
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
@@ -66,6 +67,8 @@ class IndexReport:
     keywords: Loaded | None = None
     missing: str | None = None
     """Which later pass could not be made, and why. Everything else works."""
+    skipped: dict[str, int] = field(default_factory=dict)
+    """How many files of each extension are passed over, the commonest first."""
 
 
 class IndexingService:
@@ -133,9 +136,7 @@ class IndexingService:
             indexer = Indexer(self._catalogue, store, profile, self._context.settings, pool, tell)
             # An empty store waits for every file of every folder.
             scanned, changed = (chosen, plan.changed) if store.manifest.files else (every, None)
-            offline = [
-                row.root for row in scanned if not indexer.update(row, retry=plan.retry, changed=changed)
-            ]
+            offline = indexer.update_all(scanned, retry=plan.retry, changed=changed)
             if plan.folder:
                 self._absorb_inner_folders(chosen[0])
             loaded = None
@@ -144,9 +145,19 @@ class IndexingService:
             self._finish(store, profile, pool, tell, gives_way)
         with self._catalogue.reading() as db:
             total = images.count(db)
+            skipped = sum((Counter(row.skipped) for row in folders.every(db)), Counter[str]())
         problems, tally = Folders(self._context).problems().items, indexer.tally
         return IndexReport(
-            total, tally.read, tally.described, tally.gone, offline, problems, damage, loaded, self.missing
+            total,
+            tally.read,
+            tally.described,
+            tally.gone,
+            offline,
+            problems,
+            damage,
+            loaded,
+            self.missing,
+            dict(skipped.most_common()),
         )
 
     def _finish(
