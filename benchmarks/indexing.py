@@ -1,13 +1,14 @@
 """How fast is indexing? Each part prints PicSOM beside its peer.
 
-    python benchmarks/indexing.py small FOLDER     whole indexing, against a torch loop that only embeds
+    python benchmarks/indexing.py small FOLDER     whole indexing, against torch loops that only embed
     python benchmarks/indexing.py large FOLDER     the same, on 12-megapixel JPEGs made from the folder's
     python benchmarks/indexing.py stages FOLDER    what one picture costs at each stage
     python benchmarks/indexing.py engines FOLDER   each engine's time, and its cosine to float32
     python benchmarks/indexing.py workers FOLDER   two workers against one, locally and through Dask (Linux)
     python benchmarks/indexing.py rescan FOLDER    an unchanged folder, against a bare walk
 
-`small` and `large` need torch and transformers.
+`small` and `large` time the first pass (`quick`) against a DINOv2 loop, and both (`standard`) against a
+SigLIP 2 loop. They need torch and transformers.
 """
 
 import argparse
@@ -31,16 +32,20 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from picsom import Library, models
-from picsom.descriptors import DESCRIPTORS, Scene
+from picsom.descriptors import Scene
 from picsom.files.decoding import decode
 from picsom.files.metadata import read_metadata
 from picsom.files.scanning import Found, scan
-from picsom.indexing.describing import network, shrunk, thumbnail
+from picsom.indexing.describing import shrunk, thumbnail
 from picsom.indexing.profiles import PROFILES, Profile
 from picsom.models.engines import choose_engine
 from picsom.segmentation import segment
 
 TORCH_BATCH = 8
+TORCH_CLASSES = {
+    "dinov2": ("BitImageProcessorPil", "Dinov2Model"),
+    "siglip": ("SiglipImageProcessorPil", "SiglipVisionModel"),
+}
 CAMERA_SIZE = (4000, 3000)
 
 
@@ -85,61 +90,65 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def indexing_rate(folder: Path, **settings: Any) -> float:
+def indexing_rate(folder: Path, profile: str = "quick", **settings: Any) -> float:
     """Pictures a second, from an empty library to trained maps, starting the workers included."""
     with tempfile.TemporaryDirectory() as directory, Library(directory, device="cpu", **settings) as library:
-        seconds = seconds_of(lambda: library.index(folder, profile="standard"))
+        seconds = seconds_of(lambda: library.index(folder, profile=profile))
         assert library.status().ready
+        assert not library.status().words_error
         return library.status().images / seconds
 
 
 def compile_kernels(source: Path, scratch: Path) -> None:
     """They are compiled on first use, and cached."""
-    indexing_rate(sample(source, 16, scratch / "warm-up"))
+    indexing_rate(sample(source, 16, scratch / "warm-up"), "standard")
 
 
-def torch_loop(paths: list[Path], start: Any) -> float:
+def torch_loop(model: models.Model, paths: list[Path], start: Any) -> float:
     """Seconds that the usual loop takes on one core, once its model is loaded."""
     import torch
     import transformers
 
     transformers.logging.disable_progress_bar()
     torch.set_num_threads(1)
-    repository, revision = models.REVISIONS["dinov2"].split("@")
-    processor = transformers.BitImageProcessorPil.from_pretrained(repository, revision=revision)
-    model = transformers.AutoModel.from_pretrained(repository, revision=revision)
+    processor, network = (
+        getattr(transformers, kind).from_pretrained(model.source.repository, revision=model.source.revision)
+        for kind in TORCH_CLASSES[model.name]
+    )
 
     @torch.inference_mode()
     def embed(paths: list[Path]) -> None:
         for first in range(0, len(paths), TORCH_BATCH):
             images = [Image.open(path).convert("RGB") for path in paths[first : first + TORCH_BATCH]]
-            model(**processor(images, return_tensors="pt"))
+            network(**processor(images, return_tensors="pt"))
 
     embed(paths[:1])
     start.wait()
     return seconds_of(lambda: embed(paths))
 
 
-def torch_rate(paths: list[Path], cores: int) -> float:
+def torch_rate(model: models.Model, paths: list[Path], cores: int) -> float:
     """One loop on each core, so that decoding never leaves a core idle."""
     spawn = multiprocessing.get_context("spawn")
     with spawn.Manager() as manager, spawn.Pool(cores) as pool:
         start = manager.Barrier(cores)
         seconds = pool.starmap(
-            torch_loop, [(paths[core::cores], start) for core in range(cores)], chunksize=1
+            torch_loop, [(model, paths[core::cores], start) for core in range(cores)], chunksize=1
         )
     return len(paths) / float(np.mean(seconds))
 
 
 def against_torch(folder: Path) -> None:
     cores = loky.cpu_count()
-    ours = indexing_rate(folder, workers=cores)
-    # The loop has no fixed costs to spread, so a share of the files gives its rate.
-    peer = torch_rate(files_of(folder)[: 6 * TORCH_BATCH * cores], cores)
-    print(f"{describe_files(folder)}, {cores} cores, engine {choose_engine(models.Runtime())}")
-    print(f"whole standard indexing      {ours:6.1f} pictures a second")
-    print(f"torch loop, embedding only   {peer:6.1f} pictures a second")
-    print(f"ratio                        {ours / peer:6.2f}×")
+    print(f"{describe_files(folder)}, {cores} cores, engine {choose_engine(models.Runtime())}; a second:")
+    for profile, model in (("quick", models.DINOV2), ("standard", models.SIGLIP)):
+        ours = indexing_rate(folder, profile, workers=cores)
+        # The loop has no fixed costs to spread, so a share of the files gives its rate.
+        peer = torch_rate(model, files_of(folder)[: 4 * TORCH_BATCH * cores], cores)
+        print(
+            f"{profile:9} {ours:5.1f}   {model.title:9} in torch {peer:5.1f}   ratio {ours / peer:.2f}×",
+            flush=True,
+        )
 
 
 def small(source: Path, count: int, scratch: Path) -> None:
@@ -169,18 +178,19 @@ def stage_costs(paths: list[Path], profile: Profile) -> dict[str, float]:
             read_metadata(path)
         with stage("decode"):
             image = decode(path, profile.decoded_side).image
-        with stage("network"):
-            embeddings = {
-                name: network(name, models.Runtime()).embed(np.asarray(image), profile.patches)
-                for name in profile.networks
-            }
+        embeddings = {}
+        for model in profile.networks:
+            with stage(model.title):
+                embeddings[model.name] = models.load(model, models.Runtime()).embed(
+                    np.asarray(image), profile.patches
+                )
         with stage("segment"):
             rgb = np.array(shrunk(image, profile.segmented_side))
-            tokens = embeddings["dinov2"].tokens if embeddings else None
+            tokens = embeddings[cutting.name].tokens if (cutting := profile.network("segmenting")) else None
             scene = Scene(rgb, segment(rgb, profile.segmenter, tokens), embeddings)
         with stage("descriptors"):
-            for name in {key.descriptor for key in profile.spaces}:
-                DESCRIPTORS[name].describe(scene)
+            for pair in profile.pairs.values():
+                pair.descriptor.describe(scene)
         with stage("thumbnail"):
             thumbnail(image)
     return {**costs, "sum": costs.total()}
@@ -190,7 +200,7 @@ def stages(source: Path, count: int, scratch: Path) -> None:
     folders = sample(source, count, scratch / "small"), camera_jpegs(source, count // 4, scratch / "large")
     for folder in folders:
         print(f"{describe_files(folder)}; CPU milliseconds a picture")
-        for name in ("standard", "classic", "detailed"):
+        for name in ("quick", "standard", "classic", "detailed"):
             stage_costs(files_of(folder)[:1], PROFILES[name])
             costs = stage_costs(files_of(folder), PROFILES[name])
             print(f"  {name:9}", ", ".join(f"{stage} {cost:.1f}" for stage, cost in costs.items()))
@@ -206,19 +216,20 @@ def engines(source: Path, count: int, scratch: Path) -> None:
         np.asarray(decode(path, 400).image) for path in files_of(sample(source, count, scratch / "small"))
     ]
     print(f"{len(pictures)} pictures; CPU milliseconds each, and the mean cosine to float32")
-    for name in models.REVISIONS:
+    for model in PROFILES["standard"].networks:
         exact = None
         for engine in dict.fromkeys(["float32", "int8", choose_engine(models.Runtime())]):
-            loaded = models.load(name, models.Runtime(engine=engine))
+            loaded = models.Network(model, models.Runtime(engine=engine))
             loaded.embed(pictures[0])
             began = time.thread_time()
             embeddings = loaded.embed_many(pictures, PROFILES["standard"].patches)
             cost = 1000 * (time.thread_time() - began) / len(pictures)
             exact = exact or embeddings
             image, tokens = np.mean(
-                [list(map(cosine, *pair)) for pair in zip(embeddings, exact, strict=True)], axis=0
+                [list(map(cosine, ours[:2], true[:2])) for ours, true in zip(embeddings, exact, strict=True)],
+                axis=0,
             )
-            print(f"{name:7} {engine:8} {cost:6.1f} ms   image {image:.4f}   tokens {tokens:.4f}")
+            print(f"{model.title:9} {engine:8} {cost:6.1f} ms   image {image:.4f}   tokens {tokens:.4f}")
 
 
 def dask_rate(folder: Path, cores: int) -> float:

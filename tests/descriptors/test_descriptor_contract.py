@@ -10,10 +10,12 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from painted_scenes import boot, disk, figure_scene, figure_vector, photo_scene, vectors, whole_scene
-from picsom.descriptors import DESCRIPTORS, Scene
+from picsom.descriptors import Scene
+from picsom.indexing.profiles import PROFILES
 from picsom.models.embedding import Embedding
 from picsom.segmentation import Segmentation
 
+DESCRIPTORS = {name: pair.descriptor for profile in PROFILES.values() for name, pair in profile.pairs.items()}
 OF_PIXELS = [name for name, descriptor in DESCRIPTORS.items() if not descriptor.network]
 OF_SHAPE = ["shape", "fourier", "zernike"]
 OF_COLOUR_ALONE = ["rgb", "lab", "moments", "dominant", "scalable"]
@@ -68,15 +70,18 @@ def test_any_mask_gets_finite_vectors(mask):
 @pytest.mark.parametrize("name", DESCRIPTORS)
 def test_leaves_of_a_photo_differ_and_repeat(name, photo):
     scene = embedded(photo, DESCRIPTORS[name])
-    first = vectors(name, scene)
+    first = DESCRIPTORS[name].describe(scene).segments
     leaves = first[: scene.segmentation.leaves]
     assert len(np.unique(leaves, axis=0)) == len(leaves)
-    assert_array_equal(vectors(name, replace(scene)), first)
+    assert_array_equal(DESCRIPTORS[name].describe(replace(scene)).segments, first)
 
 
 @pytest.mark.parametrize("name", DESCRIPTORS)
 def test_pooled_says_whether_a_composite_is_the_mean_of_its_leaves(name, photo):
-    tree, segments = photo.segmentation, vectors(name, embedded(photo, DESCRIPTORS[name]))
+    tree, segments = (
+        photo.segmentation,
+        DESCRIPTORS[name].describe(embedded(photo, DESCRIPTORS[name])).segments,
+    )
     means = tree.under * tree.areas[: tree.leaves] @ segments[: tree.leaves] / tree.areas[:, None]
     assert np.allclose(segments, means, atol=1e-5) == DESCRIPTORS[name].pooled
 

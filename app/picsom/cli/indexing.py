@@ -13,7 +13,6 @@ from picsom.cli.options import (
     ProfileOption,
     open_library,
 )
-from picsom.errors import PicsomError
 
 
 def index(
@@ -42,10 +41,9 @@ def words(library: LibraryOption = None) -> None:
 
     with open_library(library) as opened, ProgressLine() as line:
         report = opened.add_words(line)
-        count = opened.status().words_images
-    if report.missing and count < report.images:
-        raise PicsomError(report.missing)
-    say(f"{count:,} pictures can be searched by words.")
+    if report.missing:
+        say(f"Warning: {report.missing}")
+    say(f"{report.images:,} pictures can be searched by words.")
 
 
 def check(library: LibraryOption = None) -> None:
@@ -71,6 +69,8 @@ def status(library: LibraryOption = None, as_json: JsonOption = False) -> None:
         return
     typer.echo(f"Library:  {where} ({state.profile}{', with words' if state.words else ''})")
     typer.echo(f"Pictures: {state.images:,}{'' if state.ready else ' (not searchable yet)'}")
+    if state.words and state.words_images < state.images:
+        typer.echo(f"Words:    for {state.words_images:,} of them so far")
     typer.echo(f"Keywords: {keywords:,}")
     typer.echo(f"Problems: {state.problems:,}")
     for folder in folders:

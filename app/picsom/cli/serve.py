@@ -1,6 +1,10 @@
 """Commands that run the web app."""
 
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from secrets import token_hex
+from threading import Thread
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +16,7 @@ from picsom.cli.options import (
     ProfileOption,
     open_library,
 )
+from picsom.errors import PicsomError
 
 if TYPE_CHECKING:
     from picsom.library import Library, Plan
@@ -61,6 +66,16 @@ def demo(
         _run(opened, plan, open_browser)
 
 
+def _warm_up(library: "Library", words: bool) -> None:
+    """Search once, so that the user's first search does not wait for networks and kernels to load."""
+    from picsom.library import Example, QueryOptions
+
+    with suppress(PicsomError):
+        boxes = [Example(image.id, box=(0, 0, 0.5, 0.5)) for image in library.images.listing(limit=1).items]
+        # A text that has been embedded before would not load the text tower.
+        library.queries.search(boxes, QueryOptions(words=token_hex(4) if words else None))
+
+
 def _run(library: "Library", plan: "Plan", open_browser: bool) -> None:
     import webbrowser
 
@@ -71,8 +86,15 @@ def _run(library: "Library", plan: "Plan", open_browser: bool) -> None:
 
     server, line = Server(create_app(library), library.settings), ProgressLine()
 
+    warm_up = cache(lambda words: Thread(target=_warm_up, args=(library, words), daemon=True).start())
+
+    def when_ready() -> None:
+        if (status := library.status()).ready:
+            warm_up(status.words)
+
     def finished(report: IndexReport) -> None:
         line.clear()
+        when_ready()
         if report.described or report.gone or report.keywords or report.repaired:
             show_report(report)
 
@@ -81,4 +103,5 @@ def _run(library: "Library", plan: "Plan", open_browser: bool) -> None:
         say(f"PicSOM is at {server.url} (Ctrl-C stops it)")
         if open_browser:
             webbrowser.open(server.url)
+        when_ready()
         server.run()

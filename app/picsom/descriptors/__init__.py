@@ -12,7 +12,6 @@ from picsom.descriptors.scalable import SCALABLE
 from picsom.descriptors.shape import SHAPE
 from picsom.descriptors.texture import TEXTURE
 from picsom.descriptors.zernike import ZERNIKE
-from picsom.models import DINOV2, SIGLIP
 
 __all__ = ["DESCRIPTORS", "Description", "Descriptor", "Scene", "network_descriptor"]
 
@@ -30,6 +29,6 @@ DESCRIPTORS: dict[str, Descriptor] = {
         SHAPE,
         FOURIER,
         ZERNIKE,
-        *map(network_descriptor, (DINOV2, SIGLIP)),
     )
 }
+"""Those that need no network."""

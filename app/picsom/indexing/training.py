@@ -88,6 +88,8 @@ class Trainer:
         """Make the first rows searchable early, unless the rest is about to follow."""
         if FIRST_MAPS_AT <= done < left:
             self.train_due(GROWTH_WHILE_FILLING, lambda _: None)
+        else:
+            self._store.sweep()
 
     def _objects(self, stored: ImageRows, key: SpaceKey) -> Objects:
         return Objects(self._store, stored, key, self._profile.pairs[key.descriptor].descriptor)
@@ -145,7 +147,7 @@ class Trainer:
             entry.fitted_rows = kept.get(key, counts[key])
             self._place(stored, key, objects[key])
             if counts[key] >= SHED_FROM and self._is_sheddable(key):
-                shed_vectors(self._store, key)
+                shed_vectors(self._store, key, counts[key])
             meter.advance()
 
     def _is_sheddable(self, key: SpaceKey) -> bool:

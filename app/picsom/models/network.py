@@ -47,9 +47,6 @@ class Network:
         tower, encode = self._text_tower()
         return tower.vectors(encode(np.stack([tower.tokens(text) for text in texts])))
 
-    def embed_words(self, text: str) -> Floats:
-        return self.embed_texts([text])[0]
-
     def _image_tower(self) -> tuple[ImageTower, Encoder]:
         with self._loading:
             if self._image is None:

@@ -102,9 +102,9 @@ def _file(store: ArrayStore, column: str) -> str:
     return f"{later.folder if later else 'pictures'}/{column}{f'.{shed}' if shed else ''}"
 
 
-def shed_vectors(store: ArrayStore, key: SpaceKey) -> None:
-    """Let go of a network's full vectors, once the space holds all of them in reduced form."""
-    columns, rows = (str(key), f"{key}-steps"), vector_count(store, key)
+def shed_vectors(store: ArrayStore, key: SpaceKey, rows: int) -> None:
+    """Let go of a network's full vectors, once the space holds all its ``rows`` in reduced form."""
+    columns = str(key), f"{key}-steps"
     empties = [store.read(_file(store, column))[:0] for column in columns]
     for column in columns:
         del store.manifest.files[_file(store, column)]

@@ -19,7 +19,7 @@ from picsom.files.scanning import from_text, to_text
 from picsom.indexing.filling import Filler
 from picsom.indexing.indexer import Indexer
 from picsom.indexing.preparing import prepare_first_pass
-from picsom.indexing.profiles import Profile, profile_named
+from picsom.indexing.profiles import profile_named
 from picsom.indexing.progress import Progress, Report
 from picsom.indexing.repair import open_for_writing
 from picsom.indexing.training import Trainer
@@ -142,7 +142,7 @@ class IndexingService:
             loaded = None
             if rows is not None:
                 loaded = Keywords(self._context).load_rows(rows, chosen[0].id if plan.folder else None)
-            self._finish(store, profile, pool, tell, gives_way)
+            self._finish(plan, store, pool, tell, gives_way)
         with self._catalogue.reading() as db:
             total = images.count(db)
             skipped = sum((Counter(row.skipped) for row in folders.every(db)), Counter[str]())
@@ -162,15 +162,15 @@ class IndexingService:
 
     def _finish(
         self,
+        plan: Plan,
         store: ArrayStore,
-        profile: Profile,
         pool: WorkerPool,
         tell: Report,
         gives_way: Callable[[], bool],
     ) -> None:
         """Make what was read searchable, and then make the later passes, the last to be asked for first."""
-        settings = self._context.settings
-        trainer = Trainer(self._catalogue, store, profile, settings, pool)
+        profile = self._context.profile()
+        trainer = Trainer(self._catalogue, store, profile, self._context.settings, pool)
         trainer.train_due(None, tell)
         filler = Filler(store, profile, replace(self._context.runtime, threads=1), trainer, pool)
         missing = []
@@ -178,8 +178,10 @@ class IndexingService:
             try:
                 filler.fill(pair, tell, gives_way)
             except models.ModelError as error:
+                if plan.words and pair.role == "text":
+                    raise
                 lack = "Searching by words" if pair.role == "text" else "Ranking"
-                missing.append(f"{lack} lacks {pair.descriptor.title}. {error}")
+                missing.append(f"{lack} needs {pair.descriptor.title}; everything else works. {error}")
             if not gives_way():
                 trainer.train_due(None, tell)
         with self._catalogue.reading() as db:
