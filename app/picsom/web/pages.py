@@ -18,6 +18,7 @@ PAGES = {
     "/query": "query",
     "/keywords": "keywords",
     "/keyword": "keyword",
+    "/review": "review",
     "/map": "map",
     "/folders": "folders",
     "/problems": "problems",
