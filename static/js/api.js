@@ -5,8 +5,11 @@ import { link } from "./address.js";
 /** A refusal whose message is written for the user. */
 export class Refusal extends Error {}
 
+/** The server did not answer, or could not. */
+export class Outage extends Refusal {}
+
 export const url = (path, parameters) => link(`api/v1/${path}`, parameters);
-export const thumbnailUrl = (image) => url(`images/${image}/thumbnail`);
+export const thumbnailUrl = (image) => url(`images/${image}/thumbnail`, { v: document.body.dataset.thumbnails });
 export const uploadUrl = (upload) => url(`uploads/${upload}`);
 export const segmentUrl = (image, node) => url(`images/${image}/segments/${node}/mask`);
 export const cutoutUrl = (image, node) => url(`images/${image}/segments/${node}/cutout`);
@@ -27,13 +30,13 @@ function showingWait(call) {
 
 async function call(address, options) {
   const unanswered = () => {
-    throw new Refusal("PicSOM does not answer. Is it still running?");
+    throw new Outage("PicSOM does not answer. Is it still running?");
   };
   const response = await fetch(address, options).catch(unanswered);
   if (response.status === 401) location.reload();
   if (!response.ok) {
     const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-    throw new Refusal(detail);
+    throw new (response.status >= 500 ? Outage : Refusal)(detail);
   }
   return response.status === 204 ? null : response.json().catch(unanswered);
 }
@@ -59,7 +62,6 @@ export function send(method, path, body) {
 }
 
 export const post = (path, body) => send("POST", path, body);
-export const postList = (path, name, items) => post(path, { [name]: items });
 
 /** A read that takes its turn among the writes, so that its answer is never older than an earlier one of theirs. */
 export const getInTurn = (path, parameters) => inTurn(() => getQuietly(path, parameters));
@@ -95,3 +97,4 @@ export async function everything(path, parameters) {
 }
 
 addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+export const postList = (path, name, items) => post(path, { [name]: items });

@@ -36,7 +36,7 @@ export function ask(dialog, title, use = (values) => values) {
 export function askText(title, label, { action = "Save", value = "", keywords = false, use = (text) => text } = {}) {
   const input = $("prompt").querySelector("input");
   input.value = value;
-  input.setAttribute("list", keywords ? "keyword-names" : "");
+  input.toggleAttribute("data-keyword", keywords);
   $("prompt-label").textContent = label;
   $("prompt").querySelector(".primary").textContent = action;
   const answer = ask($("prompt"), title, (values) => use(values.get("answer").trim()));

@@ -5,6 +5,7 @@ import { post, send, written } from "./api.js";
 import { element } from "./dom.js";
 import { followStatus, onStatus } from "./status.js";
 import { toast } from "./toast.js";
+import { number } from "./wording.js";
 
 /** On a query's page, only that query's changes are undone. */
 const { query } = document.body.dataset;
@@ -32,8 +33,12 @@ function queueRedraw(cause) {
       revision = null;  // so that the next status tries again
       throw error;
     });
+    dispatchEvent(new CustomEvent("redrawn", { detail: reason }));
   }));
 }
+
+/** Resolves when the page has drawn all the changes that it knows of. */
+export const redrawn = () => drawing;
 
 /** Draw anew now. The revision is read first, so that this change is not then taken for somebody else's. */
 export async function redraw(cause) {
@@ -45,10 +50,14 @@ export async function redraw(cause) {
 async function undo(change) {
   const answer = await post(link("history/undo", { change, query }));
   await redraw("undo");
-  return answer.change.summary;
+  return answer;
 }
 
-const sayUndone = (summary) => toast(element("span", {}, `Undone: ${summary}`));
+function sayUndone({ change, kept }) {
+  const redo = () => post(link("history/redo", { change: change.id })).then(announce).then(() => redraw("undo"));
+  const rest = kept ? ` ${number(kept)} stay, having been changed since.` : "";
+  toast(element("span", {}, `Undone: ${change.summary}.${rest}`), element("button", { class: "edits", click: redo }, "Redo"));
+}
 
 export const undoLatest = () => undo().then(sayUndone);
 export const undoQuietly = (answer) => answer?.change && undo(answer.change.id);
@@ -56,8 +65,11 @@ export const undoQuietly = (answer) => answer?.change && undo(answer.change.id);
 /** Say what a write did, with a button that undoes just that. */
 export function announce({ change }, ...extra) {
   if (!change) return toast("That changed nothing.");
-  toast(element("span", {}, change.summary), ...extra, element("button", { click: () => undo(change.id).then(sayUndone) }, "Undo"));
+  toast(element("span", {}, `${change.summary}. `, ...extra), element("button", { click: () => undo(change.id).then(sayUndone) }, "Undo"));
 }
+
+/** For a write after which the page is left. */
+export const announceOnNextPage = ({ change }) => (sessionStorage.announced = JSON.stringify({ change }));
 
 /** Write, say what was done, and draw anew. Resolves to the answer. */
 export async function change(method, path, body, ...extra) {
@@ -98,3 +110,5 @@ onStatus((status) => {
 }, { always: true });
 
 addEventListener("pageshow", ({ persisted }) => persisted && redraw("elsewhere"));
+if (sessionStorage.announced) announce(JSON.parse(sessionStorage.announced));
+delete sessionStorage.announced;

@@ -2,6 +2,7 @@
 
 import { $, element, icon } from "./dom.js";
 
+const GAP = 4;
 const list = $("completions");
 let field = null;
 let choices = [];
@@ -27,6 +28,16 @@ function take(choice) {
   choice.choose();
 }
 
+/** Under the field, or over it where it would hide the dialog's buttons or leave the screen. */
+function placeAt(input) {
+  const { left, top, bottom, width } = input.getBoundingClientRect();
+  const wide = Math.min(input.closest(".sheet") ? width : Math.max(width, 320), innerWidth - 16);
+  const floor = input.form?.querySelector("footer")?.getBoundingClientRect().top ?? innerHeight;
+  const height = list.offsetHeight + 2 * GAP;
+  const y = bottom + height > floor && height < top ? top - height : bottom;
+  Object.assign(list.style, { left: `${Math.min(left, innerWidth - wide - 8)}px`, top: `${y + GAP}px`, width: `${wide}px` });
+}
+
 function open(input, offered) {
   close();
   if (!offered.length) return;
@@ -34,12 +45,10 @@ function open(input, offered) {
   list.replaceChildren(...choices.map((choice, index) =>
     element("li", { id: `completion-${index}`, role: "option", click: () => take(choice) },
       choice.icon && icon(choice.icon), element("span", { class: "clipped" }, choice.label), element("span", { class: "count" }, choice.note))));
-  const { left, bottom, width } = input.getBoundingClientRect();
-  const wide = Math.min(Math.max(width, 320), innerWidth - 16);
-  Object.assign(list.style, { left: `${Math.min(left, innerWidth - wide - 8)}px`, top: `${bottom}px`, width: `${wide}px` });
   // All outside an open dialog is inert.
   (input.closest("dialog") ?? $("main")).append(list);
   list.showPopover();
+  placeAt(input);
   Object.assign(input, { role: "combobox", ariaExpanded: "true" }).setAttribute("aria-controls", list.id);
 }
 
@@ -66,7 +75,6 @@ export function complete(selector, choicesFor) {
 }
 
 // A press on the list must not take the focus from the field, which would close it.
-list.addEventListener("pointerdown", (event) => event.preventDefault());
 list.addEventListener("mousedown", (event) => event.preventDefault());
 addEventListener("keydown", press, { capture: true });
 for (const name of ["focusout", "submit"]) addEventListener(name, close);

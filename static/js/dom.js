@@ -35,4 +35,6 @@ export function chip(content, removal, onRemove) {
 export const isPressed = (button) => button.ariaPressed === "true";
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export const readOnly = "readOnly" in document.body.dataset;
+/** Not even the query on this page can be changed. */
+export const locked = "locked" in document.body.dataset;
 export const mostExamples = Number(document.body.dataset.mostExamples);

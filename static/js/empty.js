@@ -1,11 +1,19 @@
 // What a page says while it has no pictures to show.
 
+import { Outage, Refusal } from "./api.js";
 import { $, element } from "./dom.js";
 import { drawBar, progressText } from "./status.js";
 
 /** With no title, clears the message. */
 export function showEmpty(title, ...advice) {
   $("empty").replaceChildren(...(title ? [element("h2", {}, title), element("p", {}, ...advice)] : []));
+}
+
+/** The server's reason for not giving what a page is about, in place of its pictures. Any other error goes on. */
+export function showRefusal(error) {
+  if (!(error instanceof Refusal) || error instanceof Outage) throw error;
+  $("grid").hidden = true;
+  showEmpty("This cannot be shown", error.message);
 }
 
 /** Why the library cannot be searched yet, as the arguments of showEmpty. */

@@ -7,7 +7,9 @@ const NAMES = { ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
 
 const scope = () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
 const keyOf = (control) => control.getAttribute("aria-keyshortcuts");
-const controls = (within) => [...within.querySelectorAll("[aria-keyshortcuts]")].filter((c) => c.checkVisibility());
+/** A closed menu's keys work too. */
+const isOffered = (control) => (control.closest(".menu") ? getComputedStyle(control).display !== "none" : control.checkVisibility());
+const controls = (within) => [...within.querySelectorAll("[aria-keyshortcuts]")].filter(isOffered);
 /** Letters choose from a long list. In a short one, they are of more use as the page's keys. */
 const isTyping = (node) => node.matches("select:has(:nth-child(9)), textarea, input:not([type=checkbox], [type=radio], [type=range])");
 

@@ -1,29 +1,19 @@
 // What every page has: keys, the search field, uploads, the theme, and news of errors.
 
-import { link, parameter } from "./address.js";
+import { parameter } from "./address.js";
 import { Refusal, upload } from "./api.js";
 import { undoLatest } from "./changes.js";
 import { complete } from "./completing.js";
 import { $, element, mostExamples } from "./dom.js";
 import { listenToKeys } from "./keys.js";
-import { startQuery, useUploads } from "./starting.js";
-import { currentStatus, followStatus } from "./status.js";
-import { existingKeyword, keywordChoices, keywordNames } from "./tagging.js";
+import { listenToSearch } from "./searching.js";
+import { useUploads } from "./starting.js";
+import { followStatus } from "./status.js";
+import { keywordChoices } from "./tagging.js";
 import { toast } from "./toast.js";
 import { openImage, openUpload } from "./viewer/viewer.js";
 
 const YEAR_SECONDS = 365 * 24 * 3600;
-
-async function search(event) {
-  event.preventDefault();
-  const words = $("start").words.value.trim();
-  const name = await existingKeyword(words);
-  if (name) return location.assign(link("keyword", { name }));
-  if ((await currentStatus()).words) return startQuery({ words });
-  const isPart = (await keywordNames()).some((other) => other.toLowerCase().includes(words.toLowerCase()));
-  if (isPart) return location.assign(link("keywords", { containing: words }));
-  toast(element("span", {}, `No keyword is called “${words}”. `, element("a", { href: "folders" }, "Turn on search by words"), " to look for anything."));
-}
 
 function switchTheme() {
   const { dataset } = document.documentElement;
@@ -62,14 +52,12 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   toast(element("span", { class: "error" }, event.reason.message));
 });
-addEventListener("focusin", ({ target }) => target.list === $("keyword-names") && keywordNames());
-complete("[data-keyword]", keywordChoices);
 addEventListener("visibilitychange", followStatus);
+addEventListener("click", ({ target }) => target.closest(".menu button")?.closest(".menu").togglePopover(false));
 $("undo-latest")?.addEventListener("click", undoLatest);
-$("start").addEventListener("submit", search);
-$("start").addEventListener("keydown", (event) => event.key === "Escape" && ($("grid")?.checkVisibility() ? $("grid") : $("main")).focus());
 $("theme").addEventListener("click", switchTheme);
-$("menu")?.addEventListener("click", () => $("menu").hidePopover());
+complete("[data-keyword]", keywordChoices);
+listenToSearch();
 listenToKeys();
 listenForFiles();
 followStatus();

@@ -2,7 +2,7 @@
 
 import { link } from "./address.js";
 import { post } from "./api.js";
-import { filterInAddress } from "./narrowing.js";
+import { filterOnShow } from "./narrowing.js";
 
 let starting = false;
 
@@ -11,7 +11,7 @@ export async function startQuery(body) {
   if (starting) return;
   starting = true;
   try {
-    const { id } = await post("queries", { filter: filterInAddress(), ...body });
+    const { id } = await post("queries", { filter: filterOnShow(), ...body });
     location.assign(link("query", { id }));
   } finally {
     starting = false;

@@ -2,7 +2,7 @@
 
 import { get, getQuietly } from "./api.js";
 import { $ } from "./dom.js";
-import { duration, number, plural } from "./wording.js";
+import { duration, megabytes, number, plural } from "./wording.js";
 
 const BUSY_MS = 1000;
 const IDLE_MS = 2000;
@@ -18,15 +18,17 @@ export function onStatus(listener, { always = false } = {}) {
 
 export const currentStatus = () => latest ?? get("status");
 
-export function progressText({ stage, done, total, seconds_left: seconds }) {
-  const parts = [stage, total ? `${number(done)} of ${number(total)}` : done && number(done), seconds && `${duration(seconds)} left`];
+export function progressText({ stage, done, total, unit, seconds_left: seconds }) {
+  const amount = unit === "bytes" ? megabytes : number;
+  const parts = [stage, total ? `${amount(done)} of ${amount(total)}` : done && amount(done), seconds && `${duration(seconds)} left`];
   return parts.filter(Boolean).join(" · ");
 }
 
-function news({ progress, error, offline, problems, read_only: readOnly }) {
+function news({ progress, error, offline, problems, words_error: wordsError, read_only: readOnly }) {
   if (progress) return progressText(progress);
   if (error) return "Indexing has stopped";
   if (offline.length) return `${plural(offline.length, "folder")} offline`;
+  if (wordsError) return "Search by words is missing";
   if (problems) return `${plural(problems, "file")} not read`;
   return readOnly ? "Read-only" : "";
 }
@@ -36,10 +38,14 @@ export function drawBar(bar, progress) {
 }
 
 function show(status) {
+  if (document.body.dataset.thumbnails !== status.thumbnails) {
+    document.body.dataset.thumbnails = status.thumbnails;
+    dispatchEvent(new Event("retouched"));
+  }
   const text = news(status);
   drawBar($("progress"), status.progress);
   Object.assign($("activity"), { hidden: !text, textContent: text, href: text.endsWith("not read") ? "problems" : "folders" });
-  $("start").words.placeholder = status.words ? "Describe it, or name a keyword" : "Find a keyword";
+  $("start").words.placeholder = status.words ? "Describe what you want" : "Find a keyword or a file";
 }
 
 export async function followStatus() {

@@ -1,54 +1,31 @@
-// Putting keywords on pictures and taking them off.
+// Putting keywords on pictures and taking them off. Only the server compares names.
 
 import { link } from "./address.js";
-import { everything, getQuietly, post, send } from "./api.js";
+import { getQuietly } from "./api.js";
 import { askText } from "./asking.js";
-import { redraw } from "./changes.js";
-import { $, element } from "./dom.js";
-import { undoable } from "./undo.js";
-import { number, pictures } from "./wording.js";
+import { change } from "./changes.js";
+import { element } from "./dom.js";
+import { number } from "./wording.js";
 
 const MOST_OFFERED = 6;
-let names;
 
 export const keywordLink = (name) => element("a", { href: link("keyword", { name }) }, name);
-export const undoEdit = ({ id }) => send("DELETE", `keywords/edits/${id}`);
 
-/** The library's keywords. They are also offered in every field that takes one. */
-export function keywordNames() {
-  names ??= everything("keywords").then((keywords) => {
-    $("keyword-names").replaceChildren(...keywords.map(({ name }) => element("option", { value: name })));
-    return keywords.map(({ name }) => name);
-  });
-  return names;
-}
+/** The keyword that a text names, if any, is `exact`. Beginnings and near misses follow. */
+export const similarKeywords = async (text) => (await getQuietly("keywords/similar", { text, limit: MOST_OFFERED })).items;
 
-export async function existingKeyword(text) {
-  const key = (name) => name.trim().normalize().toLowerCase();
-  return (await keywordNames()).find((name) => key(name) === key(text));
-}
+export const namedKeyword = async (text) => (await similarKeywords(text)).find(({ exact }) => exact)?.name;
 
-const similarKeywords = async (text) => (await getQuietly("keywords/similar", { text, limit: MOST_OFFERED })).items;
-
-/** The existing keyword that a text names, by the server's rules. */
-export const namedKeyword = existingKeyword;
-
-/** What a field that takes a keyword offers: existing ones, near misses included. */
+/** What a field that takes a keyword offers. */
 export const keywordChoices = async (text, input) =>
-  (await similarKeywords(text)).map(({ name, images }) => ({ label: name, note: number(images), choose: () => (input.value = name) }));
+  (await similarKeywords(text)).map(({ name, images }) => ({ label: name, icon: "tag", note: number(images), choose: () => (input.value = name) }));
 
 export const askKeyword = (title, { label = "Keyword", ...options } = {}) => askText(title, label, { ...options, keywords: true });
 
-async function edit(action, keyword, images, onChange, news) {
-  const made = await post(`keywords/${action}`, { keyword, images });
-  names = undefined;
-  undoable(() => undoEdit(made).then(onChange), ...news(pictures(made.changed)));
-  await (onChange ?? redraw)("own");
-}
+export const addKeyword = (keyword, images) => change("POST", "keywords/add", { keyword, images });
 
-export const addKeyword = (keyword, images, onChange) =>
-  edit("add", keyword, images, onChange, (count) => ["Added ", keywordLink(keyword), ` to ${count}.`]);
+/** With null for the images, from all of them. It passes no judgement, so they may be suggested again. */
+export const removeKeyword = (keyword, images) => change("POST", "keywords/remove", { keyword, images, reject: false });
 
-/** With null for the images, from all of them. */
-export const removeKeyword = (keyword, images, onChange) =>
-  edit("remove", keyword, images, onChange, (count) => [`Took “${keyword}” off ${count}.`]);
+export const existingKeyword = namedKeyword;
+export const undoEdit = ({ id }) => change("DELETE", `keywords/edits/${id}`);

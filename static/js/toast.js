@@ -2,7 +2,7 @@
 
 import { $ } from "./dom.js";
 
-const SHOWN_MS = 7000;
+const SHOWN_MS = 10_000;
 const line = $("toast");
 let timer;
 

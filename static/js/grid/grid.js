@@ -41,6 +41,7 @@ export class Grid {
     this.sheet = node.appendChild(element("div", { class: "sheet-of-tiles" }));
     this.sheet.append(this.#headings);
     this.#awaited = this.listing;
+    addEventListener("retouched", () => this.redraw());
     node.addEventListener("scroll", () => this.#draw(), { passive: true });
     new ResizeObserver(() => this.#arrange(this.firstVisible())).observe(node);
   }

@@ -59,7 +59,7 @@ function sweep(grid, down, onSwept) {
 
 /**
  * The marker has markOf(item), mark(items, true | false | null) and open(index).
- * A plain click says yes (or opens, if it has clickOpens), and a right click says no; either takes its own mark back.
+ * A plain click says yes (or its clickSays; or opens, if it has clickOpens), and a right click says no; either takes its own mark back.
  * Where marks are stored, mark() resolves to the server's answer.
  */
 export function enableMarking(grid, marker) {
@@ -74,7 +74,7 @@ export function enableMarking(grid, marker) {
     const index = indexAt(event);
     if (dragged || Number.isNaN(index)) return;
     const from = event.shiftKey ? grid.current : index;
-    if (mark && event.detail === 2 && index === grid.current && unclick) return Promise.all([unclick(), marker.open(index)]);
+    if (event.type === "click" && event.detail === 2 && index === grid.current && unclick) return Promise.all([unclick(), marker.open(index)]);
     [grid.current, unclick] = [index, null];
     if (event.target.matches(".open") || (marker.clickOpens && mark && !event.shiftKey)) return marker.open(index);
     const items = await grid.listing.between(from, index);
@@ -98,16 +98,17 @@ export function enableMarking(grid, marker) {
   }
 
   /** After a reload the viewer shows the picture in the address, and now gets the page's question about it. */
-  function rejoinViewer() {
-    const block = Math.floor(grid.current / BLOCK);
-    const offset = grid.listing.block(block).findIndex(({ image }) => image === parameter("image"));
+  async function rejoinViewer() {
+    if (!parameter("image")) return;
+    const block = Math.floor((history.state?.index ?? grid.current) / BLOCK);
+    const offset = (await grid.listing.fetch(block)).findIndex(({ image }) => image === parameter("image"));
     if (offset >= 0) marker.open(block * BLOCK + offset);
   }
 
   grid.node.addEventListener("shown", rejoinViewer, { once: true });
   grid.node.addEventListener("keydown", press);
   grid.node.addEventListener("keyup", (event) => event.key === "Tab" && grid.node.classList.add("keyboard"));
-  grid.node.addEventListener("click", (event) => click(event, true));
+  grid.node.addEventListener("click", (event) => click(event, marker.clickSays ?? true));
   grid.node.addEventListener("contextmenu", (event) => {
     event.preventDefault();
     click(event, false);
@@ -119,7 +120,7 @@ export function enableMarking(grid, marker) {
     if (event.pointerType !== "mouse" || event.button !== 0 || onScrollbar) return;
     sweep(grid, event, (items) => {
       dragged = true;
-      toggle(items, true);
+      toggle(items, marker.clickSays ?? true);
     });
   });
 }

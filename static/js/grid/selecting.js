@@ -33,6 +33,12 @@ export class Selection {
     this.onChange(this.#items.size);
   }
 
+  /** Drop those that have left the list. `listed` holds its images, or the first of them. */
+  keep(listed) {
+    const there = new Set([...listed, ...[...this.grid.tiles.values()].map(({ item }) => item.image)]);
+    this.mark(this.items.filter(({ image }) => !there.has(image)), null);
+  }
+
   clear() {
     this.mark(this.items, null);
   }

@@ -14,21 +14,26 @@ export class Cache {
 
   /** The value if it has arrived. Otherwise it is fetched, once. */
   get(key, fetchValue) {
-    const entry = this.#entries.get(key) ?? (this.#underway < MOST_AT_ONCE && this.#request(fetchValue));
-    if (!entry) return undefined;
+    const entry = this.#entries.get(key) ?? { isStale: true };
+    if (entry.isStale && this.#underway < MOST_AT_ONCE) this.#request(entry, fetchValue);
     this.#entries.delete(key);
     this.#entries.set(key, entry);
     if (this.#entries.size > this.size) this.#entries.delete(this.#entries.keys().next().value);
     return entry.value;
   }
 
-  #request(fetchValue) {
-    const entry = {};
+  /** Each value is fetched again when it is next asked for, and stands until then. */
+  expire() {
+    for (const entry of this.#entries.values()) entry.isStale = true;
+  }
+
+  #request(entry, fetchValue) {
+    entry.isStale = false;
     this.#underway += 1;
-    fetchValue().then((value) => (entry.value = value)).finally(() => {
+    const request = (entry.request = fetchValue());
+    request.then((value) => entry.request === request && (entry.value = value)).finally(() => {
       this.#underway -= 1;
       this.onArrival();
     });
-    return entry;
   }
 }

@@ -39,13 +39,26 @@ export class Mosaic {
   /** The heat is {query}, {keyword} or null. */
   show(map, filter, heat) {
     [this.#map, this.filter, this.heat] = [map, filter, heat];
-    this.zoom.most = Math.max(2, (map.sides.at(-1) * LARGEST_CELL) / Math.min(this.canvas.clientWidth, this.canvas.clientHeight));
+    this.refresh();
+  }
+
+  /** Fetch the cells anew, as the library may have changed. */
+  refresh() {
+    const { sides } = this.#map;
+    const room = Math.min(this.canvas.clientWidth, this.canvas.clientHeight);
+    this.zoom.most = Math.max(2, (sides.at(-1) * LARGEST_CELL) / room);
+    // On a large screen the whole map has room for its second level, and must shrink to show the top one.
+    this.zoom.least = Math.min(1, (0.95 * this.#smallestCell * (sides[1] ?? Infinity)) / room);
+    this.#data.expire();
     this.redraw();
   }
 
+  get #smallestCell() {
+    return Math.max(SMALLEST_CELL, Math.sqrt((this.canvas.clientWidth * this.canvas.clientHeight) / MOST_CELLS));
+  }
+
   get level() {
-    const smallest = Math.max(SMALLEST_CELL, Math.sqrt((this.canvas.clientWidth * this.canvas.clientHeight) / MOST_CELLS));
-    return Math.max(0, this.#map.sides.findLastIndex((side) => this.zoom.box.width / side >= smallest));
+    return Math.max(0, this.#map.sides.findLastIndex((side) => this.zoom.box.width / side >= this.#smallestCell));
   }
 
   /** The cell of the level on show at a point given in fractions. */

@@ -2,6 +2,7 @@
 
 import { parameter, setParameters } from "../address.js";
 import { everything, get, pagesOf } from "../api.js";
+import { onChange } from "../changes.js";
 import { $, element } from "../dom.js";
 import { showEmpty, whyNotReady } from "../empty.js";
 import { Grid } from "../grid/grid.js";
@@ -11,12 +12,12 @@ import { segmentLayer } from "../grid/layers.js";
 import { ARROWS } from "../keys.js";
 import { Mosaic } from "../map/mosaic.js";
 import { filterInAddress, narrowAddress, showFilter } from "../narrowing.js";
-import { onStatus } from "../status.js";
-import { keywordNames } from "../tagging.js";
-import { pictures } from "../wording.js";
+import { currentStatus, onStatus } from "../status.js";
+import { click, pictures } from "../wording.js";
 
 const EXAMPLES_OF_A_PLACE = 5;
 const RECENT_QUERIES = 12;
+const COMMON_KEYWORDS = 300;
 const ZOOM_STEP = 2;
 const REST_MS = 300;
 
@@ -36,7 +37,14 @@ const mosaic = new Mosaic($("mosaic"), (level) => {
 });
 
 function rememberView() {
-  setParameters({ view: [mosaic.zoom.scale, ...mosaic.zoom.centre].map((value) => value.toFixed(4)).join("_") });
+  const { zoom, place } = mosaic;
+  const view = [zoom.scale, ...zoom.centre].map((value) => value.toFixed(4)).join("_");
+  setParameters({ view, place: place && [place.level, place.x, place.y].join("_") });
+}
+
+function placeInAddress() {
+  const [level, x, y] = (parameter("place") ?? "").split("_").map(Number);
+  return y >= 0 ? { level, x, y } : null;
 }
 
 /** The view in the address. Otherwise a heat layer shows whole, and a plain map fills the room. */
@@ -47,45 +55,65 @@ function restoreView() {
   else mosaic.zoom.show(mosaic.heat ? 1 : Math.max(shape, 1 / shape));
 }
 
-async function choosePlace(place) {
-  mosaic.place = place;
-  mosaic.redraw();
-  selection.clear();
+/** The cells are fetched again with the place's pictures, so that the two agree. */
+async function listPlace(fill) {
+  const { place } = mosaic;
+  mosaic.refresh();
   const listing = place
     ? new Listing(pagesOf(`maps/${$("space").value}/${place.level}/members`, { ...filterInAddress(), x: place.x, y: place.y }))
     : Listing.of([]);
   const layers = (item) => (item.node == null ? [] : [segmentLayer(item)]);
-  if (!(await grid.show(listing, { markOf: selection.markOf, layers, rowHeight: 90 }))) return;
+  if (!(await fill(listing, { markOf: selection.markOf, layers, rowHeight: 90 }))) return;
+  selection.keep(listing.block(0).map(({ image }) => image));
   $("place").textContent = place ? `${pictures(listing.total)} here` : "Alike pictures lie together";
   $("start-here").hidden = !listing.total;
 }
 
-function show() {
-  const heat = JSON.parse($("heat").value || null);
+const onMap = (place) => (place && Math.max(place.x, place.y) < currentMap().sides[place.level] ? place : null);
+
+function choosePlace(place) {
+  mosaic.place = onMap(place);
+  rememberView();
+  selection.clear();
+  return listPlace(grid.show.bind(grid));
+}
+
+async function show() {
+  const [heat, filter] = [JSON.parse($("heat").value || null), filterInAddress()];
   setParameters({ space: $("space").value, query: null, keyword: null, ...heat });
-  mosaic.show(currentMap(), filterInAddress(), heat);
+  mosaic.show(currentMap(), filter, heat);
+  const { total } = await get("images", { ...filter, limit: 0 });
+  showEmpty(...(total ? [] : ["No picture meets these conditions", "Drop one of them to see the map."]));
+}
+
+/** Replacing the options would close a list that is open. */
+function offer(select, ...options) {
+  if (select.innerHTML !== options.map(({ outerHTML }) => outerHTML).join("")) select.replaceChildren(...options);
 }
 
 async function offerHeat() {
-  const [{ items: queries }, keywords] = await Promise.all([get("queries", { limit: RECENT_QUERIES }), keywordNames()]);
+  const [{ items: queries }, { items: common }] = await Promise.all([get("queries", { limit: RECENT_QUERIES }), get("keywords", { limit: COMMON_KEYWORDS })]);
   const [query, keyword] = [parameter("query"), parameter("keyword")];
   if (query && !queries.some(({ id }) => id === query)) queries.push({ id: query, name: "This query" });
+  const keywords = [...new Set([keyword, ...common.map(({ name }) => name)])].filter(Boolean).sort(Intl.Collator().compare);
   const option = (name, heat, selected) => element("option", { value: JSON.stringify(heat), selected }, name);
-  $("heat").replaceChildren(new Option("No heat layer", ""),
+  offer($("heat"), new Option("No heat layer", ""),
     element("optgroup", { label: "Queries" }, ...queries.map(({ id, name }) => option(name, { query: id }, id === query))),
-    element("optgroup", { label: "Keywords" }, ...keywords.toSorted().map((name) => option(name, { keyword: name }, name === keyword))));
+    element("optgroup", { label: "Keywords" }, ...keywords.map((name) => option(name, { keyword: name }, name === keyword))));
 }
 
-async function open(status) {
-  if (maps.length) return;
-  if (!status.ready) return showEmpty(...whyNotReady(status));
-  [maps] = await Promise.all([everything("maps"), offerHeat()]);
-  showEmpty();
-  $("space").replaceChildren(...maps.map(({ space, title, kind }) =>
-    new Option(`${kind === "images" ? "Pictures" : "Segments"}: ${title}`, space, false, space === parameter("space"))));
-  show();
-  restoreView();
-  $("mosaic").focus();
+async function load() {
+  if (!(await currentStatus()).ready) return;
+  const [listed] = await Promise.all([everything("maps"), offerHeat()]);
+  const isFirst = !maps.length;
+  maps = listed.toSorted((one, other) => (one.kind !== "images") - (other.kind !== "images"));
+  offer($("space"), ...maps.map(({ space, title, kind }) =>
+    element("option", { value: space, selected: space === parameter("space") }, `${kind === "images" ? "Pictures" : "Segments"}: ${title}`)));
+  const shown = show();
+  if (isFirst) restoreView();
+  if (isFirst) $("mosaic").focus();
+  mosaic.place = onMap(isFirst ? placeInAddress() : mosaic.place);
+  await Promise.all([shown, listPlace(grid[isFirst ? "show" : "update"].bind(grid))]);
 }
 
 const chosenCentre = () => (mosaic.place ? mosaic.centreOf(mosaic.place) : mosaic.zoom.centre);
@@ -103,13 +131,15 @@ $("mosaic").addEventListener("keydown", (event) => {
 $("map-in").addEventListener("click", () => mosaic.zoom.show(mosaic.zoom.scale * ZOOM_STEP, chosenCentre()));
 $("map-out").addEventListener("click", () => mosaic.zoom.by(1 / ZOOM_STEP));
 $("heat").addEventListener("change", show);
-$("space").addEventListener("change", () => choosePlace(null).then(show));
+$("space").addEventListener("change", () => Promise.all([show(), choosePlace(null)]));
 $("start-here").addEventListener("click", async () =>
   findMoreLike(selection.items.length ? selection.items : await grid.listing.between(0, EXAMPLES_OF_A_PLACE - 1)));
 
 showFilter(filterInAddress(), async (filter) => {
   await narrowAddress(filter);
-  show();
-  await choosePlace(mosaic.place);
+  await Promise.all([show(), choosePlace(mosaic.place)]);
 });
-onStatus(open);
+$("place-hint").textContent = `${click} a place to see what lies there. Zoom in for finer places.`;
+onStatus((status) => status.ready || showEmpty(...whyNotReady(status)));
+onChange(load);
+load();

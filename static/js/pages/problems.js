@@ -21,10 +21,10 @@ async function showFrom(offset) {
   $("more").hidden = $("problems").children.length >= total;
 }
 
-$("rescan")?.addEventListener("click", () => post("rescan").then(followStatus));
+$("rescan").addEventListener("click", () => post("rescan").then(followStatus));
 $("more").addEventListener("click", () => showFrom($("problems").children.length));
 onStatus(({ problems, progress }) => {
-  if ($("rescan")) Object.assign($("rescan"), { hidden: !problems, disabled: Boolean(progress) });
+  Object.assign($("rescan"), { hidden: !problems, disabled: Boolean(progress) });
   const state = String([problems, !progress]);
   if (state !== listed) showFrom(0);
   listed = state;

@@ -1,39 +1,46 @@
 // The list of queries, the most recently used first.
 
 import { link } from "../address.js";
-import { get, send, uploadUrl, thumbnailUrl } from "../api.js";
-import { confirmed } from "../asking.js";
+import { get, uploadUrl, thumbnailUrl } from "../api.js";
 import { card } from "../cards.js";
-import { $, element, icon, readOnly } from "../dom.js";
+import { change, onChange } from "../changes.js";
+import { $, element, icon } from "../dom.js";
 import { showEmpty } from "../empty.js";
 import { startQuery } from "../starting.js";
 import { day, number, plural } from "../wording.js";
 
 const PAGE = 48;
+let wanted = PAGE;
+let listed;
 
-function queryCard({ id, name, updated, examples, found, current }) {
+function summaryOf({ id, name, updated, examples, found, current }) {
   const { image, upload } = examples[0] ?? { image: found[0] ?? current.results[0]?.image };
   const cover = upload ? uploadUrl(upload) : image && thumbnailUrl(image);
-  const note = `${plural(current.number, "round")} · ${day(`${updated}Z`)}`;
-  const item = card(link("query", { id }), cover, name, `${number(found.length)} found`, note);
-  async function remove() {
-    if (!(await confirmed(`Delete “${name}”?`, "Its rounds and marks go. Keywords and pictures stay.", "Delete"))) return;
-    await send("DELETE", `queries/${id}`);
-    item.remove();
-    await showMore(0);
-  }
-  if (!readOnly) item.append(element("button", { class: "square", "aria-label": `Delete ${name}`, click: remove }, icon("cross")));
+  return { id, name, cover, count: `${number(found.length)} found`, note: `${plural(current.number, "round")} · ${day(`${updated}Z`)}` };
+}
+
+function queryCard({ id, name, cover, count, note }) {
+  const item = card(link("query", { id }), cover, name, count, note);
+  const remove = () => change("DELETE", `queries/${id}`);
+  item.append(element("button", { class: "square edits", "aria-label": `Delete ${name}`, click: remove }, icon("cross")));
   return item;
 }
 
-async function showMore(limit) {
-  const { total, items } = await get("queries", { limit, offset: $("cards").children.length });
-  $("cards").append(...items.map(queryCard));
+async function show() {
+  const pages = await Promise.all(Array.from({ length: wanted / PAGE }, (_, page) => get("queries", { limit: PAGE, offset: page * PAGE })));
+  const [{ total }, summaries] = [pages[0], pages.flatMap(({ items }) => items.map(summaryOf))];
+  if (listed !== JSON.stringify(summaries)) $("cards").replaceChildren(...summaries.map(queryCard));
+  listed = JSON.stringify(summaries);
   $("total").textContent = plural(total, "query", "queries");
-  $("more").hidden = $("cards").children.length >= total;
-  if (!total) showEmpty("No queries yet", "Pick a picture in the ", element("a", { href: "./" }, "library"), " and press “More like this”, or drop a picture file here.");
+  $("more").hidden = summaries.length >= total;
+  if (total) showEmpty();
+  else showEmpty("No queries yet", "Describe something in the field above, or pick a picture in the ", element("a", { href: "./" }, "library"), " and press “More like this”.");
 }
 
-$("more").addEventListener("click", () => showMore(PAGE));
+$("more").addEventListener("click", () => {
+  wanted += PAGE;
+  show();
+});
 $("browse").addEventListener("click", () => startQuery({}));
-showMore(PAGE);
+onChange(show);
+show();
