@@ -6,6 +6,7 @@ import pytest
 from painted import paint, thing_box
 from picsom import Example, Filter, Library, Mark, QueryOptions
 from picsom.errors import ConflictError, InputError, LimitError, NotFoundError
+from picsom.storage import images, keywords
 
 pytestmark = pytest.mark.databases
 
@@ -61,7 +62,7 @@ def test_a_double_submit_makes_one_round_and_keeps_both_sets_of_marks(library, e
 def test_undoing_a_round_restores_the_marks_before_it(library, example):
     first = library.queries.start([example])
     second = library.queries.next_round(first.query, [Mark(ids(first)[0], True)])
-    library.queries.mark(first.query, [Mark(ids(first)[0], False), Mark(ids(second)[0], True)])
+    library.queries.mark(first.query, [Mark(ids(second)[0], True)])
     assert library.queries.undo_round(first.query) == first
     assert library.queries.get(first.query).found == [example.image, ids(first)[0]]
     assert library.queries.next_round(first.query) == second
@@ -75,7 +76,7 @@ def test_a_preview_is_the_next_round_and_stores_nothing(library, example):
     preview = library.queries.preview(first.query, reject_rest=True)
     assert preview != unmarked
     assert library.queries.round(first.query) == first
-    assert library.queries.next_round(first.query, marks, reject_rest=True) is preview
+    assert library.queries.next_round(first.query, marks, reject_rest=True).results is preview.results
 
 
 def test_a_preview_follows_changes_to_the_keywords_that_it_filters_by(library, example):
@@ -174,3 +175,56 @@ def test_options_that_name_no_descriptor_of_the_library_are_refused(library, exa
     for descriptors in ((), ("dinov2",)):
         with pytest.raises(InputError, match="descriptors are rgb, texture"):
             library.queries.search([example], QueryOptions(descriptors=descriptors))
+
+
+def test_unseen_results_are_not_rejected_and_come_again(library, example):
+    first = library.queries.start([example])
+    unseen, red = ids(first)[1::2], having(library, "red")
+    yeses = [Mark(image, True) for image in ids(first)[::2] if image in red]
+    second = library.queries.next_round(first.query, yeses, reject_rest=True, unseen=unseen)
+    assert set(library.queries.get(first.query).rejected) == set(ids(first)[::2]) - red
+    assert set() < set(ids(second)) & set(ids(first)) <= set(unseen)
+
+
+def test_accepting_a_named_set_takes_exactly_that_and_overrules_no_mark(library, example):
+    first = library.queries.start([example])
+    library.queries.next_round(first.query, judged(first, having(library, "red")))
+    likely, before = ids(library.queries.likely(first.query, 0.05)), library.queries.get(first.query)
+    unlikely = min(having(library, "white") - {*likely, *ids(first)})
+    library.queries.mark(first.query, [Mark(likely[0], False)])
+    accepted = library.queries.accept(first.query, ids=[*likely[:2], unlikely])
+    assert ids(accepted) == [likely[1], unlikely]
+    assert library.queries.get(first.query).found == before.found + ids(accepted)
+
+
+def test_saving_again_takes_off_what_was_taken_out_and_bulk_tags_stay_the_models(library, example):
+    first = library.queries.start([example])
+    library.queries.next_round(first.query, judged(first, having(library, "red")))
+    bulk = library.queries.accept(first.query, 0.3).results[0]
+    library.queries.save(first.query, "Toys|ball")
+    with library._context.catalogue.reading() as db:
+        on_images = keywords.taggings_on(db, numbers := images.numbers_of(db, [example.image, bulk.image]))
+    sources = [
+        (each.source, each.probability) for n in numbers for each in on_images[n] if each.keyword.parent
+    ]
+    assert sources == [("person", None), ("model", bulk.probability)]
+
+    library.queries.mark(first.query, [Mark(bulk.image, False)])
+    query = library.queries.get(first.query)
+    assert (query.name, query.saved_as, query.taken_out) == ("ball", "ball", [bulk.image])
+    again = library.queries.save(first.query, "ball", take_off=query.taken_out)
+    assert (having(library, "Toys"), library.queries.get(first.query).taken_out) == (set(query.found), [])
+    library.history.undo(again.id)
+    assert library.queries.get(first.query).taken_out == [bulk.image]
+
+
+def test_a_query_keeps_to_its_keywords_whatever_they_come_to_be_called(library, example):
+    soil = having(library, "soil")
+    first = library.queries.start(
+        [example], QueryOptions(filter=Filter(keywords=("soil",), without=("white",)))
+    )
+    library.keywords.rename("soil", "Grounds|earth")
+    library.keywords.add("soil", [example.image])
+    library.keywords.delete("white")
+    assert library.queries.get(first.query).options.filter.keywords == ("earth",)
+    assert set(ids(first) + ids(library.queries.next_round(first.query))) == soil

@@ -8,7 +8,7 @@ from picsom.library.listing import Page
 from picsom.storage import history, undoing
 from picsom.storage.array_store import MANIFEST
 from picsom.storage.catalogue import TRANSACTIONS, fact
-from picsom.storage.history import Change as Change
+from picsom.storage.history import Change
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 from sqlalchemy import Connection, Table, distinct, func, select
@@ -16,22 +15,6 @@ from picsom.storage.tables import images, keyword_counts, keywords, taggings
 REVISION = "keyword_revision"
 
 _ACCEPTED = select(taggings.c.image, taggings.c.keyword).where(taggings.c.accepted)
-
-
-@dataclass(frozen=True)
-class KeywordNode:
-    name: str
-    """The shortest ending of its path that names no other keyword."""
-    path: tuple[str, ...]
-    images: int
-    """Those that have it or a descendant."""
-    synonyms: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class KeywordInfo(KeywordNode):
-    cover: str | None
-    """The id of one of its images."""
 
 
 def present(db: Connection) -> dict[int, int]:

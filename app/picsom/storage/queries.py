@@ -1,20 +1,19 @@
 """Queries in the catalogue, with their rounds, marks and uploaded examples."""
 
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from picsom.errors import NotFoundError
-from picsom.storage.catalogue import upsert
+from picsom.storage.catalogue import now, upsert
 from picsom.storage.tables import marks, queries, rounds, uploads
+from picsom.storage.writer import Writer
 
 UNUSED_UPLOADS_LAST = timedelta(days=1)
 
-
-def _now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
+_UNUSED = uploads.c.id.not_in(select(marks.c.upload).where(marks.c.upload.is_not(None)))
 
 
 def find(db: Connection, query: str) -> Row[Any]:
@@ -34,17 +33,23 @@ def latest(db: Connection, limit: int, offset: int) -> list[str]:
 
 
 def add(db: Connection, query: str, name: str, options: Mapping[str, Any]) -> None:
-    db.execute(insert(queries), {"id": query, "name": name, "options": options, "updated": _now()})
+    db.execute(insert(queries), {"id": query, "name": name, "options": options, "updated": now()})
 
 
-def amend(db: Connection, query: str, **values: Any) -> None:
-    db.execute(update(queries).where(queries.c.id == query).values(updated=_now(), **values))
+def amend(writer: Writer, query: str, *, separable: bool = False, **values: Any) -> None:
+    writer.update(queries, queries.c.id == query, separable=separable, **values)
+    _note_use(writer.db, query)
 
 
-def remove(db: Connection, query: str) -> None:
-    own = db.scalars(select(marks.c.upload).where(marks.c.query == query, marks.c.upload.is_not(None))).all()
-    db.execute(delete(queries).where(queries.c.id == query))
-    _drop_unused_uploads(db, uploads.c.id.in_(own))
+def _note_use(db: Connection, query: str) -> None:
+    """Outside the history, or each use would stand in the way of undoing the one before."""
+    db.execute(update(queries).where(queries.c.id == query).values(updated=now()))
+
+
+def remove(writer: Writer, query: str) -> None:
+    own = writer.db.scalars(select(marks.c.upload).where(marks.c.query == query).distinct()).all()
+    writer.delete(queries, queries.c.id == query)
+    writer.delete(uploads, uploads.c.id.in_(own), _UNUSED, separable=True)
 
 
 def round_count(db: Connection, query: str) -> int:
@@ -56,32 +61,49 @@ def shown(db: Connection, query: str) -> list[list[int]]:
     return list(db.scalars(select(rounds.c.shown).where(rounds.c.query == query).order_by(rounds.c.number)))
 
 
+def current(db: Connection, query: str) -> tuple[int, list[int]]:
+    """The latest round's number, and those of its images."""
+    statement = select(rounds.c.number, rounds.c.shown).where(rounds.c.query == query)
+    latest = db.execute(statement.order_by(rounds.c.number.desc()).limit(1)).one()
+    return latest.number, latest.shown
+
+
 def answer(db: Connection, query: str, number: int) -> Any:
     return db.scalar(select(rounds.c.answer).where(rounds.c.query == query, rounds.c.number == number))
 
 
 def add_round(
-    db: Connection, query: str, number: int, numbers: Sequence[int], answer: Mapping[str, Any]
+    writer: Writer, query: str, number: int, numbers: Sequence[int], answer: Mapping[str, Any]
 ) -> None:
-    db.execute(insert(rounds), {"query": query, "number": number, "shown": numbers, "answer": answer})
-    amend(db, query)
+    row = {"query": query, "number": number, "shown": numbers, "answer": answer}
+    writer.add(rounds, [row | {"follows": number - 1 or None}])
+    _note_use(writer.db, query)
 
 
-def remove_round(db: Connection, query: str, number: int) -> None:
-    db.execute(delete(marks).where(marks.c.query == query, marks.c.round >= number))
-    db.execute(delete(rounds).where(rounds.c.query == query, rounds.c.number >= number))
-    amend(db, query)
+def set_shown(writer: Writer, query: str, number: int, numbers: Sequence[int]) -> None:
+    writer.update(rounds, rounds.c.query == query, rounds.c.number == number, shown=numbers)
+
+
+def remove_round(writer: Writer, query: str, number: int) -> None:
+    """With the marks that its images got while it was on show."""
+    writer.delete(rounds, rounds.c.query == query, rounds.c.number == number)
+    _note_use(writer.db, query)
 
 
 def mark_log(db: Connection, query: str) -> Sequence[Sequence[Any]]:
-    """The ``round``, ``image``, ``upload``, ``relevant``, ``box`` and ``mask`` of each, oldest first."""
-    statement = select(*marks.c["round", "image", "upload", "relevant", "box", "mask"])
+    """The oldest first."""
+    statement = select(*marks.c["round", "image", "upload", "relevant", "box", "mask", "probability"])
     return db.execute(statement.where(marks.c.query == query).order_by(marks.c.id)).all()
 
 
-def add_marks(db: Connection, query: str, entries: Sequence[Mapping[str, Any]]) -> None:
-    if entries:
-        db.execute(insert(marks), [{"query": query, **entry} for entry in entries])
+def add_marks(writer: Writer, query: str, entries: Sequence[Mapping[str, Any]]) -> None:
+    number, numbers = current(writer.db, query)
+    on_show = {(number, image) for image in numbers}
+    new = [
+        {**entry, "query": query, "answers": number if (entry["round"], entry["image"]) in on_show else None}
+        for entry in entries
+    ]
+    writer.add(marks, new)
 
 
 def upload(db: Connection, upload_id: str) -> bytes:
@@ -94,11 +116,6 @@ def upload(db: Connection, upload_id: str) -> bytes:
 
 
 def add_upload(db: Connection, upload_id: str, picture: bytes) -> None:
-    _drop_unused_uploads(db, uploads.c.created < _now() - UNUSED_UPLOADS_LAST)
-    statement = upsert(db, uploads).values(id=upload_id, picture=picture, created=_now())
-    db.execute(statement.on_conflict_do_update(index_elements=["id"], set_={"created": _now()}))
-
-
-def _drop_unused_uploads(db: Connection, which: Any) -> None:
-    used = select(marks.c.upload).where(marks.c.upload.is_not(None))
-    db.execute(delete(uploads).where(which, uploads.c.id.not_in(used)))
+    db.execute(delete(uploads).where(uploads.c.created < now() - UNUSED_UPLOADS_LAST, _UNUSED))
+    statement = upsert(db, uploads).values(id=upload_id, picture=picture, created=now())
+    db.execute(statement.on_conflict_do_update(index_elements=["id"], set_={"created": now()}))

@@ -64,6 +64,10 @@ class Keywords(KeywordListing):
         with history.recording(self._catalogue) as change:
             target = _obtained(change, keyword)
             numbers = images.numbers_of(change.db, ids)
+            if numbers and not any(image.first_path for image in images.records(change.db, numbers).values()):
+                raise ConflictError(
+                    "Nothing was tagged: these pictures' files are gone, or hold other pictures now."
+                )
             changed = taggings.decide(change, (Decision(target.id, number, True) for number in numbers))
             change.summary = f"Added “{target.name}” to {pictures(changed)}"
             if not changed:

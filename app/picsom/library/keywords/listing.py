@@ -13,12 +13,26 @@ from picsom.files.keywords import keyword_key, parse_keyword
 from picsom.library.context import LibraryContext
 from picsom.library.listing import Page, page_of
 from picsom.storage import keyword_counts, keyword_tree, keywords
-from picsom.storage.keyword_counts import KeywordInfo as KeywordInfo
-from picsom.storage.keyword_counts import KeywordNode as KeywordNode
 from picsom.storage.keyword_tree import Keyword, KeywordTree, is_rooted
 
 NEAR_MISS = 0.7
 """The least share of its letters that a text has in common with a name, as in "dreses" and "dress"."""
+
+
+@dataclass(frozen=True)
+class KeywordNode:
+    name: str
+    """The shortest ending of its path that names no other keyword."""
+    path: tuple[str, ...]
+    images: int
+    """Those that have it or a descendant."""
+    synonyms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class KeywordInfo(KeywordNode):
+    cover: str | None
+    """The id of one of its images."""
 
 
 @dataclass(frozen=True)

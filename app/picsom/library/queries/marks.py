@@ -12,6 +12,8 @@ from picsom.library.view import View
 from picsom.limits import MAX_EXAMPLES, MAX_MARKS
 from picsom.relevance.feedback import Box
 from picsom.storage import images, queries
+from picsom.storage.history import pictures
+from picsom.storage.writer import Writer
 
 
 class MarkEntry(NamedTuple):
@@ -21,6 +23,8 @@ class MarkEntry(NamedTuple):
     relevant: bool | None
     box: Box | None = None
     mask: bytes | None = None
+    probability: float | None = None
+    """The model's, if the image was accepted in bulk."""
 
     @property
     def is_whole_image(self) -> bool:
@@ -65,11 +69,27 @@ def from_marks(db: Connection, view: View, marks: Sequence[Mark], round_number: 
 
 
 def read_log(db: Connection, query: str) -> list[MarkEntry]:
-    rows = queries.mark_log(db, query)
     return [
-        MarkEntry(made, image, upload, relevant, box and tuple(box), mask)
-        for made, image, upload, relevant, box, mask in rows
+        MarkEntry(made, image, upload, relevant, box and tuple(box), mask, probability)
+        for made, image, upload, relevant, box, mask, probability in queries.mark_log(db, query)
     ]
+
+
+def append(writer: Writer, query: str, entries: Iterable[MarkEntry]) -> None:
+    queries.add_marks(writer, query, [entry._asdict() for entry in entries])
+
+
+def summary(entries: Sequence[MarkEntry]) -> str:
+    last = {entry.image: entry for entry in entries}.values()
+    what = (
+        pictures(len(last))
+        if any(entry.is_whole_image for entry in last)
+        else f"a part of {pictures(len(last))}"
+    )
+    verdicts = {entry.relevant for entry in last}
+    if verdicts == {None}:
+        return f"Unmarked {what}"
+    return f"Marked {what}" if len(verdicts) != 1 else f"Said {'yes' if True in verdicts else 'no'} to {what}"
 
 
 def standing(log: Iterable[MarkEntry]) -> tuple[MarkEntry, ...]:
@@ -78,9 +98,9 @@ def standing(log: Iterable[MarkEntry]) -> tuple[MarkEntry, ...]:
     A no on a whole image, or taking its mark back, ends the marks on its parts.
     A yes on a part says more than one on the whole, and takes its place.
     """
-    pictures: dict[object, dict[object, MarkEntry]] = {}
+    by_image: dict[object, dict[object, MarkEntry]] = {}
     for entry in log:
-        parts = pictures.setdefault((entry.image, entry.upload), {})
+        parts = by_image.setdefault((entry.image, entry.upload), {})
         if entry.box is None and not entry.relevant:
             parts.clear()
         elif entry.box and entry.relevant:
@@ -89,5 +109,5 @@ def standing(log: Iterable[MarkEntry]) -> tuple[MarkEntry, ...]:
             continue
         parts[entry.box, entry.mask] = entry
     return tuple(
-        entry for parts in pictures.values() for entry in parts.values() if entry.relevant is not None
+        entry for parts in by_image.values() for entry in parts.values() if entry.relevant is not None
     )

@@ -6,6 +6,7 @@ from typing import Literal
 
 from picsom.library.notebook import ShownAsImages
 from picsom.relevance.feedback import Box, Guess, Objects, Remaining
+from picsom.storage.history import Change
 from picsom.storage.images import Filter
 
 Method = Literal["refined", "picsom"]
@@ -97,6 +98,8 @@ class Round(ShownAsImages):
     """Words that would explain the marks, best first."""
     frame: SamplingFrame | None = None
     """Of a check for misses."""
+    change: Change | None = field(default=None, compare=False)
+    """In the answer to the call that made this round the current one."""
 
 
 @dataclass(frozen=True)
@@ -126,3 +129,9 @@ class Query:
     """The relevant images, in the order of finding."""
     found_per_round: list[int]
     current: Round
+    rejected: list[str] = field(default_factory=list)
+    """The images that have a no on the whole."""
+    saved_as: str | None = None
+    """The keyword under which it was last saved."""
+    taken_out: list[str] = field(default_factory=list)
+    """The images that were saved so and still have that keyword, but are no longer found."""

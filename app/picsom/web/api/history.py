@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header
 
-from picsom.library import Page
-from picsom.library.history import Change, History, Reversal
+from picsom.library import Change, Page, Reversal
+from picsom.library.history import History
 from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Number, OpenLibrary, Text
 
 router = APIRouter(prefix="/history", tags=["History"])

@@ -1,13 +1,10 @@
 """Keywords. Their names go in bodies and query strings, since a name may hold any character."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, UploadFile
+from fastapi import APIRouter, UploadFile
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
-from picsom.library import Edit, ImageInfo, Page
-from picsom.library.keywords.listing import KeywordInfo, KeywordMatch, KeywordNode
+from picsom.library import Edit, ImageInfo, KeywordInfo, KeywordMatch, KeywordNode, Page
 from picsom.web.api.parameters import DEFAULT_LIMIT, Body, Limit, Number, OpenLibrary, Text
 
 router = APIRouter(prefix="/keywords", tags=["Keywords"])
@@ -81,7 +78,7 @@ def remove_keyword(library: OpenLibrary, body: Removal) -> Edit:
 
 @router.get("/rejections")
 def list_rejections(
-    library: OpenLibrary, keyword: Annotated[Text, Query()], limit: Limit = DEFAULT_LIMIT, offset: Number = 0
+    library: OpenLibrary, keyword: Text, limit: Limit = DEFAULT_LIMIT, offset: Number = 0
 ) -> Page[ImageInfo]:
     """The images for which it was rejected or taken off."""
     page = library.keywords.rejected(keyword, limit, offset)

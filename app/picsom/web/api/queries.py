@@ -1,24 +1,42 @@
 """Queries, their rounds, and uploaded examples."""
 
+from typing import Annotated
+
+import fastapi
 from fastapi import APIRouter, Response, UploadFile
 
-from picsom.library import ImageInfo, Page, Query, Result
+from picsom.library import Change, Changed, ImageInfo, Library, Page, Query, Result, Round
 from picsom.library.listing import page_of
+from picsom.library.queries.recall import Recall
+from picsom.limits import MAX_PAGE_SIZE
 from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Number, OpenLibrary
 from picsom.web.api.query_models import (
     Acceptance,
     Answer,
+    AnswerWithState,
+    ChangedQuery,
     Examples,
     Marks,
     NewQuery,
     Probability,
     QueryChange,
     RoundRequest,
+    Saving,
     Upload,
 )
 from picsom.web.api.responses import Jpeg
 
 router = APIRouter(tags=["Queries"])
+
+Unseen = Annotated[tuple[str, ...], fastapi.Query(max_length=MAX_PAGE_SIZE)]
+
+
+def _with_state(library: Library, answer: Round) -> AnswerWithState:
+    return AnswerWithState(**vars(answer), id=answer.query, state=library.queries.get(answer.query))
+
+
+def _changed(library: Library, query: str, change: Change | None) -> ChangedQuery:
+    return ChangedQuery(**vars(library.queries.get(query)), change=change)
 
 
 @router.post("/queries", status_code=201)
@@ -31,19 +49,16 @@ def start_query(library: OpenLibrary, response: Response, body: NewQuery | None 
 
 
 @router.post("/queries/{query}/rounds")
-def next_round(library: OpenLibrary, query: str, body: RoundRequest) -> Answer:
+def next_round(library: OpenLibrary, query: str, body: RoundRequest) -> AnswerWithState:
     """Store the marks and rank again. No result has been shown before."""
-    return Answer.of(
-        library.queries.next_round(
-            query, body.as_marks(), after=body.after, doubtful=body.doubtful, reject_rest=body.reject_rest
-        )
-    )
+    choices = body.model_dump(include={"after", "doubtful", "check", "reject_rest", "unseen"})
+    return _with_state(library, library.queries.next_round(query, body.as_marks(), **choices))
 
 
 @router.get("/queries/{query}/preview")
-def preview_round(library: OpenLibrary, query: str, reject_rest: bool = False) -> Answer:
+def preview_round(library: OpenLibrary, query: str, reject_rest: bool = False, unseen: Unseen = ()) -> Answer:
     """What the next round would be with the marks stored so far. That round is then ranked already."""
-    return Answer.of(library.queries.preview(query, reject_rest=reject_rest))
+    return Answer.of(library.queries.preview(query, reject_rest=reject_rest, unseen=unseen))
 
 
 @router.get("/queries/{query}/rounds/{number}")
@@ -53,21 +68,21 @@ def get_round(library: OpenLibrary, query: str, number: Number) -> Answer:
 
 
 @router.delete("/queries/{query}/rounds/{number}")
-def undo_round(library: OpenLibrary, query: str, number: Number) -> Answer:
-    """Drop this round with its marks, if it is the latest. Answers the round that is then current."""
-    return Answer.of(library.queries.undo_round(query, after=number))
+def undo_round(library: OpenLibrary, query: str, number: Number) -> AnswerWithState:
+    """Drop this round with the marks on its results, if it is the latest. Answers the round then current."""
+    return _with_state(library, library.queries.undo_round(query, after=number))
 
 
-@router.post("/queries/{query}/marks", status_code=204)
-def store_marks(library: OpenLibrary, query: str, body: Marks) -> None:
+@router.post("/queries/{query}/marks")
+def store_marks(library: OpenLibrary, query: str, body: Marks) -> ChangedQuery:
     """Store marks without ranking again. A `relevant` of null takes a mark back."""
-    library.queries.mark(query, body.as_marks())
+    return _changed(library, query, library.queries.mark(query, body.as_marks()))
 
 
-@router.post("/queries/{query}/examples", status_code=204)
-def add_examples(library: OpenLibrary, query: str, body: Examples) -> None:
+@router.post("/queries/{query}/examples")
+def add_examples(library: OpenLibrary, query: str, body: Examples) -> ChangedQuery:
     """They count from the next round on."""
-    library.queries.add_examples(query, body.examples)
+    return _changed(library, query, library.queries.add_examples(query, body.examples))
 
 
 @router.get("/queries/{query}/found")
@@ -92,9 +107,21 @@ def list_likely(
 
 
 @router.post("/queries/{query}/accept")
-def accept_likely(library: OpenLibrary, query: str, body: Acceptance) -> Answer:
+def accept_likely(library: OpenLibrary, query: str, body: Acceptance) -> AnswerWithState:
     """Mark the likely images relevant, as one round that can be undone."""
-    return Answer.of(library.queries.accept(query, body.at_least))
+    return _with_state(library, library.queries.accept(query, body.at_least, body.images))
+
+
+@router.post("/queries/{query}/save")
+def save_query(library: OpenLibrary, query: str, body: Saving) -> ChangedQuery:
+    """Put a keyword on what was found, and take it off the images in `take_off`."""
+    return _changed(library, query, library.queries.save(query, body.keyword, body.images, body.take_off))
+
+
+@router.get("/queries/{query}/recall")
+def get_recall(library: OpenLibrary, query: str) -> Recall | None:
+    """What the latest check for misses says of the share found; null before any."""
+    return library.queries.recall(query)
 
 
 @router.get("/queries")
@@ -108,14 +135,15 @@ def get_query(library: OpenLibrary, query: str) -> Query:
     return library.queries.get(query)
 
 
-@router.patch("/queries/{query}", status_code=204)
-def change_query(library: OpenLibrary, query: str, body: QueryChange) -> None:
-    library.queries.change(query, name=body.name, options=body.options.as_options() if body.options else None)
+@router.patch("/queries/{query}")
+def change_query(library: OpenLibrary, query: str, body: QueryChange) -> ChangedQuery:
+    options = body.options.as_options() if body.options else None
+    return _changed(library, query, library.queries.change(query, name=body.name, options=options))
 
 
-@router.delete("/queries/{query}", status_code=204)
-def delete_query(library: OpenLibrary, query: str) -> None:
-    library.queries.delete(query)
+@router.delete("/queries/{query}")
+def delete_query(library: OpenLibrary, query: str) -> Changed:
+    return Changed(library.queries.delete(query))
 
 
 @router.post("/uploads", status_code=201)

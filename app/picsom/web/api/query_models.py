@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field
 
-from picsom.library import Example, Mark, Method, Objects, QueryOptions, Round
+from picsom.library import Change, Example, Mark, Method, Objects, Query, QueryOptions, Round
 from picsom.limits import MAX_EXAMPLES, MAX_MARKS, MAX_PAGE_SIZE
 from picsom.web.api.parameters import Body, Narrowing, Number, Text
 
@@ -83,10 +83,18 @@ class RoundRequest(Marks):
     reject_rest: bool = Field(
         default=False, description="Count this round's unmarked results as not relevant."
     )
+    unseen: Ids = Field(default=(), description="Results that were never on screen. They may be shown again.")
 
 
 class Acceptance(Body):
     at_least: Probability = 0.5
+    images: Ids | None = Field(default=None, description="Exactly these, whatever `at_least` says.")
+
+
+class Saving(Body):
+    keyword: Text
+    images: list[str] | None = Field(default=None, description="By default all that were found.")
+    take_off: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +104,16 @@ class Answer(Round):
     @classmethod
     def of(cls, answer: Round) -> Self:
         return cls(**vars(answer), id=answer.query)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerWithState(Answer):
+    state: Query
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedQuery(Query):
+    change: Change | None
 
 
 @dataclass(frozen=True)
