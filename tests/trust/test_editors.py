@@ -121,3 +121,45 @@ def test_stripped_metadata_and_edited_pixels_take_nothing_off(folder, keywords):
     assert keywords("d.jpg") == ["cat", "dog"]
     texture(1).rotate(180).save(folder / "d.jpg")
     assert keywords("d.jpg") == ["cat", "dog"]
+
+
+def test_a_renamed_keyword_does_not_come_back_when_its_name_is_used_again(small, sidecar, folder, keywords):
+    small.keywords.rename("dog", "hound")
+    small.keywords.add("dog", [small.images.at("b.png").id])
+    sidecar.write_bytes(xmp(dc_subject=["cat", "dog", "eel"]))
+    tag(folder / "new.jpg", "dog", seed=9)
+    assert (keywords(), keywords("new.jpg")) == (["cat", "eel", "hound"], ["dog"])
+    sidecar.write_bytes(xmp(dc_subject=["cat"]))
+    assert keywords() == ["cat"]
+
+
+def test_new_files_follow_a_renamed_parent_and_a_deleted_keyword_stays_off_old_ones(
+    small, sidecar, folder, keywords
+):
+    small.keywords.rename("dog", "Pets|dog")
+    small.keywords.delete("cat")
+    sidecar.write_bytes(xmp(dc_subject=["cat", "dog", "eel"]))
+    paint(seed=9).save(folder / "new.jpg", xmp=xmp(lr_hierarchicalSubject=["dog|pug", "cat"]))
+    assert (keywords(), keywords("new.jpg")) == (["dog", "eel"], ["cat", "pug"])
+    assert small.keywords.get("pug").path == ("Pets", "dog", "pug")
+
+
+def test_flat_words_that_repeat_a_level_or_its_synonym_add_no_keyword(small, folder, keywords):
+    small.keywords.import_vocabulary(b"Animals\n\tcat\n\t\t{kitten}")
+    words = ["Animals", "cat", "Kitten", "sofa"]
+    (folder / "a.xmp").write_bytes(xmp(dc_subject=words, lr_hierarchicalSubject=["Animals|cat"]))
+    assert keywords() == ["cat", "sofa"]
+
+
+def test_a_keyword_goes_with_its_last_file_unless_a_person_made_it_theirs(small, sidecar, keywords):
+    small.keywords.set_synonyms("cat", ["puss"])
+    sidecar.write_bytes(xmp())
+    keywords()
+    assert [keyword.name for keyword in small.keywords.tree()] == ["cat"]
+
+
+def test_a_retag_is_followed_when_the_file_and_its_sidecar_move_too(folder, sidecar, keywords):
+    (folder / "a.png").rename(folder / "sub" / "moved.png")
+    sidecar.unlink()
+    (folder / "sub" / "moved.xmp").write_bytes(xmp(dc_subject=["cat", "eel"]))
+    assert keywords("sub/moved.png") == ["cat", "eel"]

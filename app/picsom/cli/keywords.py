@@ -32,6 +32,9 @@ def keywords(
             typer.echo(
                 f"{change.summary}." if change else "The library has all these terms already.", err=True
             )
+            if namesakes := len(opened.keywords.namesakes()):
+                advice = "The Keywords page can merge them into it."
+                typer.echo(f"Flat keywords with a namesake in the tree: {namesakes}. {advice}", err=True)
         if load:
             show_loaded(opened.keywords.load(load))
         if as_json:

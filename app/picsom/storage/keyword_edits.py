@@ -1,6 +1,6 @@
 """Make, rename, move, merge and delete keywords."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from picsom.errors import InputError, LimitError
 from picsom.files.keywords import Hierarchy, hierarchy_key, keyword_key, parse_keyword
@@ -73,39 +73,54 @@ def destination(tree: KeywordTree, keyword: Keyword, text: str) -> Hierarchy:
 def move(writer: Writer, keyword: Keyword, path: Hierarchy) -> int:
     """Give it another path, or merge it into the keyword that is there. Returns the id of the survivor."""
     tree = keyword_tree.load(writer.db)
-    _within_depth(
-        (*path, *max((tree[each].path for each in tree.subtree(keyword.id)), key=len)[len(keyword.path) :])
-    )
+    deepest = max((tree[each].path for each in tree.subtree(keyword.id)), key=len)
+    _within_depth(path + deepest[len(keyword.path) :])
     if (other := tree.at(path)) is None:
         parent = at_paths(writer, [path[:-1]], declared=True).get(path[:-1])
-        writer.update(keywords, keywords.c.id == keyword.id, parent=parent, name=path[-1])
+        _amend(writer, {keyword.id: {"parent": parent, "name": path[-1]}})
         writer.add(keywords, [_row(keyword.parent, keyword.leaf, successor=keyword.id)])
     elif other != keyword.id:
-        _merge(writer, keyword, tree[other])
+        merge(writer, {keyword.id: other})
     survivor = keyword_tree.load(writer.db)[other or keyword.id]
-    writer.update(
-        keywords, keywords.c.id == survivor.id, name=path[-1], synonyms=_distinct(path[-1], survivor.synonyms)
-    )
+    _amend(writer, {survivor.id: {"name": path[-1], "synonyms": _distinct(path[-1], survivor.synonyms)}})
     return survivor.id
+
+
+def merge(writer: Writer, survivors: Mapping[int, int]) -> None:
+    """Give all that each keyword has to its survivor. No survivor may be among those that go."""
+    # Merging a descendant into an ancestor may bring a keyword new children while its old ones leave.
+    while any(map((tree := keyword_tree.load(writer.db)).children, survivors)):
+        _hand_children_over(writer, tree, survivors)
+    synonyms: dict[int, list[str]] = {}
+    for old, new in survivors.items():
+        # That an image shows no cat does not say that it shows no animal.
+        _move_taggings(writer, old, new, with_rejections=new not in tree.lineage(old))
+        _move_other_rows(writer, old, new)
+        if tree[old].declared:
+            synonyms.setdefault(new, list(tree[new].synonyms)).extend(tree[old].synonyms)
+    _amend(writer, {old: {"retired": True, "successor": new} for old, new in survivors.items()})
+    declare(writer, synonyms)
 
 
 def retire(writer: Writer, ids: Iterable[int]) -> None:
     """Their taggings stay where they are, out of sight."""
-    old = rows.with_keys(writer.db, keywords, ((keyword,) for keyword in ids))
-    writer.put(keywords, [row | {"retired": True} for row in old.values()])
+    _amend(writer, {keyword: {"retired": True} for keyword in ids})
 
 
 def dissolve(writer: Writer, keyword: Keyword) -> None:
     """Delete a keyword, and let its children take its place."""
-    _hand_children_over(writer, keyword, keyword.parent)
+    _hand_children_over(writer, keyword_tree.load(writer.db), {keyword.id: keyword.parent})
     retire(writer, [keyword.id])
 
 
-def declare(writer: Writer, synonyms: dict[int, Sequence[str]]) -> None:
+def declare(writer: Writer, synonyms: Mapping[int, Sequence[str]]) -> None:
     """Make keywords part of the vocabulary, with exactly these synonyms."""
-    old = rows.with_keys(writer.db, keywords, ((keyword,) for keyword in synonyms)).values()
-    new = [row | {"declared": True, "synonyms": _distinct(row["name"], synonyms[row["id"]])} for row in old]
-    writer.put(keywords, new, separable=True)
+    tree = keyword_tree.load(writer.db)
+    values = {
+        keyword: {"declared": True, "synonyms": _distinct(tree[keyword].leaf, own)}
+        for keyword, own in synonyms.items()
+    }
+    _amend(writer, values, separable=True)
 
 
 def _distinct(name: str, synonyms: Iterable[str]) -> list[str]:
@@ -121,25 +136,20 @@ def _within_depth(path: Hierarchy) -> Hierarchy:
     return path
 
 
-def _merge(writer: Writer, old: Keyword, new: Keyword) -> None:
-    # That an image shows no cat does not say that it shows no animal.
-    is_broader = new.id in keyword_tree.load(writer.db).lineage(old.id)
-    _move_taggings(writer, old.id, new.id, with_rejections=not is_broader)
-    _move_other_rows(writer, old.id, new.id)
-    _hand_children_over(writer, old, new.id)
-    writer.update(keywords, keywords.c.id == old.id, retired=True, successor=new.id)
-    if old.synonyms or old.declared:
-        declare(writer, {new.id: (*new.synonyms, *old.synonyms)})
-
-
-def _hand_children_over(writer: Writer, old: Keyword, parent: int | None) -> None:
-    tree = keyword_tree.load(writer.db)
-    twins = {child: tree.child(parent, tree[child].leaf) for child in tree.children(old.id)}
+def _hand_children_over(writer: Writer, tree: KeywordTree, heirs: Mapping[int, int | None]) -> None:
+    """A child is merged into the heir's child of the same name."""
+    children = {child: heir for old, heir in heirs.items() for child in tree.children(old)}
+    twins = {child: tree.child(heir, tree[child].leaf) for child, heir in children.items()}
+    twins = {child: twin for child, twin in twins.items() if twin not in heirs}
     for child, twin in twins.items():
-        if twin and twin != old.id:
-            _merge(writer, tree[child], tree[twin])
-    moving = rows.matching(writer.db, keywords, keywords.c.parent == old.id, ~keywords.c.retired)
-    writer.put(keywords, [row | {"parent": parent} for row in moving])
+        if twin:
+            merge(writer, {child: twin})
+    _amend(writer, {child: {"parent": heir} for child, heir in children.items() if not twins.get(child)})
+
+
+def _amend(writer: Writer, values: Mapping[int, Values], *, separable: bool = False) -> None:
+    old = rows.with_keys(writer.db, keywords, ((keyword,) for keyword in values)).values()
+    writer.put(keywords, [row | values[row["id"]] for row in old], separable=separable)
 
 
 def _strength(tagging: Values) -> tuple[bool, bool]:

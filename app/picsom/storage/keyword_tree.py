@@ -166,6 +166,18 @@ class KeywordTree:
     def formerly(self, levels: Hierarchy) -> int | None:
         return self.at(levels, follow=True) or self._former_leaves.get(hierarchy_key(levels))
 
+    def namesakes(self) -> dict[int, int]:
+        """For each flat keyword, the one keyword below the top that has its name or has it as a synonym."""
+        found = {}
+        for flat in (each for each in self.children(None) if not self.children(each)):
+            key = hierarchy_key(self[flat].path)
+            others = {
+                each for each in (*self._endings[key], *self._synonyms.get(key, ())) if self[each].parent
+            }
+            if len(others) == 1:
+                found[flat] = others.pop()
+        return found
+
     def is_deleted(self, text: str) -> bool:
         levels = parse_keyword(text)
         stands = self.candidates(levels) or self.formerly(levels)

@@ -7,10 +7,11 @@ from pathlib import Path
 from picsom.errors import ConflictError, InputError, NotFoundError
 from picsom.files.keyword_files import KeywordRow, read_keyword_file
 from picsom.files.keywords import LEVEL_SEPARATOR, clean_keyword
-from picsom.files.vocabulary import MAX_VOCABULARY_BYTES, Term, read_vocabulary, write_vocabulary
 from picsom.library.history import History
+from picsom.library.keywords.edit import Edit as Edit
 from picsom.library.keywords.listing import KeywordListing
 from picsom.library.keywords.path_matching import PathMatcher
+from picsom.library.keywords.vocabulary import Vocabulary
 from picsom.library.listing import Page, page_of
 from picsom.library.outlines.importing import take_in_outlines
 from picsom.storage import (
@@ -24,24 +25,9 @@ from picsom.storage import (
     keywords,
     taggings,
 )
-from picsom.storage.history import Change, Recording, pictures
+from picsom.storage.history import Recording, pictures
 from picsom.storage.keyword_tree import Keyword
 from picsom.storage.taggings import Decision
-
-
-@dataclass(frozen=True)
-class Edit:
-    id: int
-    """Undoes it. 0 if nothing was written."""
-    changed: int
-    """How many images, or for a vocabulary how many keywords."""
-    change: Change | None
-    keyword: str | None = None
-    """What the keyword is called now."""
-
-    @classmethod
-    def of(cls, change: Recording, changed: int, keyword: str | None = None) -> "Edit":
-        return cls(change.entry.id if change.entry else 0, changed, change.entry, keyword)
 
 
 @dataclass(frozen=True)
@@ -57,7 +43,7 @@ class Loaded:
     unmatched: list[Unmatched]
 
 
-class Keywords(KeywordListing):
+class Keywords(KeywordListing, Vocabulary):
     """A keyword is named by its path, with ``|`` between levels, or by a unique ending or synonym."""
 
     def add(self, keyword: str, ids: Sequence[str]) -> Edit:
@@ -188,25 +174,6 @@ class Keywords(KeywordListing):
             change.summary = f"Changed the synonyms of “{target.name}”"
         return Edit.of(change, 0, target.name)
 
-    def import_vocabulary(self, file: Path | str | bytes) -> Edit:
-        """Add the terms and synonyms of a Lightroom keyword list, given as a path or its content."""
-        terms = read_vocabulary(file if isinstance(file, bytes) else _content(Path(file)))
-        with history.recording(self._catalogue) as change:
-            before = keyword_tree.load(change.db)
-            ids = keyword_edits.at_paths(change, (term.path for term in terms), declared=True)
-            tree = keyword_tree.load(change.db)
-            keyword_edits.declare(
-                change, {(own := ids[t.path]): (*tree[own].synonyms, *t.synonyms) for t in terms}
-            )
-            added = len(tree) - len(before)
-            change.summary = f"Imported a vocabulary: {added:,} of its {len(terms):,} terms are new"
-        return Edit.of(change, added)
-
-    def vocabulary(self) -> str:
-        """All keywords, as a Lightroom keyword list."""
-        with self._catalogue.reading() as db:
-            return write_vocabulary(Term(each.path, list(each.synonyms)) for each in keyword_tree.load(db))
-
     def load(self, file: Path | str) -> Loaded:
         """Add the keywords of a CSV or COCO JSON file."""
         return self.load_rows(read_keyword_file(Path(file)))
@@ -238,11 +205,3 @@ def _obtained(change: Recording, text: str) -> Keyword:
 
 def _edited(change: Recording, text: str) -> Keyword:
     return keyword_tree.load(change.db).find(text, follow=False)
-
-
-def _content(file: Path) -> bytes:
-    try:
-        with file.expanduser().open("rb") as opened:
-            return opened.read(MAX_VOCABULARY_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The vocabulary {file} cannot be read: {error.strerror}.") from None

@@ -5,7 +5,9 @@ from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
 from picsom.library import Edit, ImageInfo, KeywordInfo, KeywordMatch, KeywordNode, Page
+from picsom.library.keywords.vocabulary import Namesake
 from picsom.web.api.parameters import DEFAULT_LIMIT, Body, Limit, Number, OpenLibrary, Text
+from picsom.web.api.responses import Jpeg
 
 router = APIRouter(prefix="/keywords", tags=["Keywords"])
 
@@ -33,6 +35,10 @@ class Renaming(Named):
     merge: bool = Field(default=True, description="If false, a name that is taken is refused with 409.")
 
 
+class Namesakes(Body):
+    keywords: list[Text]
+
+
 class Synonyms(Named):
     synonyms: list[Text] = Field(max_length=MAX_SYNONYMS)
 
@@ -56,6 +62,12 @@ def get_keyword_tree(library: OpenLibrary) -> Page[KeywordNode]:
 def get_keyword(library: OpenLibrary, keyword: Text) -> KeywordInfo:
     """The keyword that a path, a unique ending, a synonym or a former name means."""
     return library.keywords.get(keyword)
+
+
+@router.get("/cover", response_class=Jpeg)
+def get_cover(library: OpenLibrary, keyword: Text) -> Jpeg:
+    """The thumbnail of one of its images."""
+    return Jpeg(library.images.thumbnail(library.keywords.cover(keyword)), lasting=False)
 
 
 @router.get("/similar")
@@ -125,6 +137,19 @@ def export_vocabulary(library: OpenLibrary) -> PlainTextResponse:
 def import_vocabulary(library: OpenLibrary, file: UploadFile) -> Edit:
     """Add the terms and synonyms of a Lightroom keyword list."""
     return library.keywords.import_vocabulary(file.file.read())
+
+
+@router.get("/namesakes")
+def list_namesakes(library: OpenLibrary) -> Page[Namesake]:
+    """The flat keywords that have the name of one keyword in the tree."""
+    namesakes = library.keywords.namesakes()
+    return Page(len(namesakes), namesakes)
+
+
+@router.post("/namesakes")
+def merge_namesakes(library: OpenLibrary, body: Namesakes) -> Edit:
+    """Merge each of these flat keywords into its namesake."""
+    return library.keywords.merge_namesakes(body.keywords)
 
 
 @router.delete("/edits/{edit}", status_code=204)
