@@ -26,7 +26,7 @@ def test_a_list_is_written_as_it_is_read():
         CLEAN.replace("\t", "  ").replace("\n", " \t\n\n"),
         CLEAN.replace("Animals", "[Animals]").replace("dog", '"dog"'),
         CLEAN.replace("\n\t\t{", " {"),
-        CLEAN.replace("\t\t{", "\t{"),
+        CLEAN.replace("\t\t{kitten}\n\t\tManx", "\t\tManx\n\t\t{kitten}"),
         "Animals|cat {kitten}\nanimals | cat | Manx\nAnimals|dog\nO\u0308l",
     ],
 )
@@ -50,3 +50,8 @@ def test_a_list_as_people_save_it_gives_the_same_terms(text):
 def test_an_unclear_list_is_refused_with_the_line_and_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):
         read_vocabulary(content)
+
+
+def test_names_that_look_like_the_formats_own_signs_survive():
+    terms = [Term((name,)) for name in ("[sic]", "set {a}", '"Titanic"', "}")]
+    assert read_vocabulary(write_vocabulary(terms).encode()) == terms

@@ -114,7 +114,10 @@ def test_deleting_a_keyword_is_no_judgement_on_its_pictures(library, red):
         ]
 
     library.keywords.remove("red")
-    assert len(set(first_round("red")) & set(red)) >= 12
+    again = first_round("red")
+    library.keywords.delete("red")
+    assert again == first_round("another name")
+    library.keywords.create("red")
     assert library.keywords.rejected("red").total == 0
 
 
@@ -169,7 +172,8 @@ def test_a_vocabulary_goes_in_and_out_and_only_adds(library, red):
         "Animals\n\tcat\n\t\t{puss}\n\t\t{kitten}\n\tdog\ngrass\n"
     )
     assert (edit.changed, having(library, "kitten")) == (1, red[:2])
-    assert library.keywords.import_vocabulary(library.keywords.vocabulary().encode()).change is None
+    assert library.keywords.import_vocabulary(library.keywords.vocabulary().encode()).changed == 0
+    library.history.undo()
     library.history.undo(edit.id)
     assert library.keywords.vocabulary() == before
 

@@ -56,6 +56,9 @@ class _Reader:
         indent = len(line[: len(line) - len(line.lstrip())].expandtabs(TAB_WIDTH))
         if "\t" in text:
             raise InputError("A line holds one term, but this one has a tab inside it. Is it a table?")
+        if text.startswith(LEVEL_SEPARATOR):
+            self._term(text, indent)
+            return
         if quoted := _QUOTED.fullmatch(text):  # by a spreadsheet
             text = quoted[1].replace('""', '"')
         synonyms = [clean_keyword(synonym) for synonym in _SYNONYM.findall(text) if synonym.strip()]
@@ -67,7 +70,7 @@ class _Reader:
         (self._term(name, indent) if name else self._owner(indent)).synonyms += synonyms
 
     def _owner(self, indent: int) -> Term:
-        """Of a synonym on a line of its own: the term that it is indented under, or else stands beside."""
+        """Of a synonym on a line of its own: the term that it is indented under."""
         if not self._open:
             raise InputError("A synonym comes after its term.")
         return next((term for depth, term in self._open[::-1] if depth < indent), self._open[-1][1])
@@ -89,10 +92,17 @@ class _Reader:
         return term
 
 
+def _literal(name: str) -> str:
+    """The format has no escape. Here a leading separator says that all the rest is the name."""
+    is_markup = "{" in name or "}" in name or _CATEGORY.fullmatch(name) or _QUOTED.fullmatch(name)
+    return LEVEL_SEPARATOR + name if is_markup else name
+
+
 def write_vocabulary(terms: Iterable[Term]) -> str:
     """Each term must follow its parent, or a descendant of that."""
     lines = []
     for term in terms:
         indent = "\t" * (len(term.path) - 1)
-        lines += [f"{indent}{term.path[-1]}\n", *(f"{indent}\t{{{synonym}}}\n" for synonym in term.synonyms)]
+        name = _literal(term.path[-1])
+        lines += [f"{indent}{name}\n", *(f"{indent}\t{{{synonym}}}\n" for synonym in term.synonyms)]
     return "".join(lines)

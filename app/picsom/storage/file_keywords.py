@@ -21,7 +21,7 @@ class Read(NamedTuple):
     path: str
     image: int
     metadata: Metadata
-    earlier: tuple[int, str] | bool | None
+    earlier: tuple[int, str] | None
     """The folder and path of the file that this one continues: its own, or where it has moved from."""
 
 
@@ -30,7 +30,7 @@ def follow(db: Connection, folder: int, reads: Sequence[Read]) -> None:
 
     So a deleted or damaged sidecar, a file moved without its sidecar and stripped metadata lose nothing.
     """
-    places = [(folder, read.path) if read.earlier is True else read.earlier or None for read in reads]
+    places = [read.earlier for read in reads]
     before = rows.with_keys(db, file_keywords, filter(None, places))
     for chunk in chunks(read.path for read in reads):
         db.execute(
@@ -38,7 +38,7 @@ def follow(db: Connection, folder: int, reads: Sequence[Read]) -> None:
         )
     stored = []
     dropped: dict[int, set[str]] = defaultdict(set)
-    for (path, image, metadata, _), earlier in zip(reads, places, strict=True):
+    for path, image, metadata, earlier in reads:
         old = _renamed(before[earlier]["lists"], earlier[1], path) if earlier and earlier in before else {}
         new = metadata.lists
         if not metadata.notes and (names := _taken_off(old, new)):

@@ -15,12 +15,13 @@ from picsom.storage.tables import images, keyword_counts, keywords, taggings
 REVISION = "keyword_revision"
 
 _ACCEPTED = select(taggings.c.image, taggings.c.keyword).where(taggings.c.accepted)
+_ABSENT = select(images.c.number).where(images.c.first_path.is_(None), images.c.merged_into.is_(None))
 
 
 def present(db: Connection) -> dict[int, int]:
     """For each keyword, how many images that have a file have it or a descendant."""
     counts = Counter(dict(db.execute(select(keyword_counts.c.keyword, keyword_counts.c.images)).all()))
-    absent = db.scalars(select(images.c.number).where(images.c.first_path.is_(None))).all()
+    absent = db.scalars(_ABSENT).all()
     counts.subtract(_tally(keyword_tree.load(db), _keywords_on(db, absent).values()))
     return counts
 

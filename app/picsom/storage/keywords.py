@@ -6,14 +6,11 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, Select, false, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from picsom.storage import keyword_tree
 from picsom.storage.catalogue import chunks, fact
-from picsom.storage.imported_keywords import inherit as inherit
-from picsom.storage.imported_keywords import take_in as take_in
 from picsom.storage.keyword_counts import REVISION
-from picsom.storage.keyword_counts import touch as touch
 from picsom.storage.keyword_tree import Keyword
 from picsom.storage.tables import images, keyword_counts, keywords, taggings
 
@@ -21,8 +18,6 @@ Source = Literal["file", "folder", "sheet", "person", "model"]
 """What made a tagging. A model's is a suggestion that was accepted in bulk."""
 
 HELD = taggings.c.accepted & taggings.c.keyword.not_in(select(keywords.c.id).where(keywords.c.retired))
-TAGGED = select(taggings.c.image).where(HELD)
-UNCHECKED = TAGGED.where(taggings.c.source == "model")
 COVER_CHOICES = 30
 _PRESENT = images.c.first_path.is_not(None)
 
@@ -42,13 +37,6 @@ def find(db: Connection, name: str) -> Keyword:
 def _members(db: Connection, keyword: int) -> Select[Any]:
     """An image comes once for each of its keywords in the subtree."""
     return select(taggings.c.image).where(keyword_tree.load(db).covers(keyword), taggings.c.accepted)
-
-
-def members_of(db: Connection, name: str) -> Select[Any]:
-    """None for a keyword that was deleted, so that a stored filter outlives it."""
-    if keyword_tree.load(db).is_deleted(name):
-        return select(taggings.c.image).where(false())
-    return _members(db, find(db, name).id)
 
 
 def members(db: Connection, keyword: int) -> list[int]:
