@@ -2,8 +2,8 @@
 
     python benchmarks/scale.py LIBRARY...
 
-The libraries need keywords; benchmarks/synthetic.py makes large ones. Each gains a few pictures, which
-are then forgotten, and queries, which are deleted. Times are medians in milliseconds, of requests that
+The libraries need keywords and words; benchmarks/synthetic.py makes large ones. Each gains some pictures,
+which are then forgotten, and queries, which are deleted. Times are medians in milliseconds, of requests that
 all differ. Read each library's files once before, so that they are in the page cache.
 Memory is read from /proc, so this needs Linux.
 """
@@ -28,7 +28,7 @@ from picsom import Library
 
 PICSOM = str(Path(sys.executable).with_name("picsom"))
 QUERIES, ROUNDS, TRIES = 12, 5, 9
-ADDED = 4
+ADDED, BUSY = 4, 400
 
 
 class Server:
@@ -94,6 +94,41 @@ def round_times(server: Server, keywords: list[str], method: str) -> list[float]
     return times
 
 
+def first_rounds(server: Server, keywords: list[str], total: int) -> dict[str, float]:
+    """Neither the words nor the boxes have been met before."""
+    chance = random.Random()
+    images = [server.get("/images", limit=1, offset=chance.randrange(total))["items"][0] for _ in keywords]
+
+    def start(**body: Any) -> float:
+        began = time.perf_counter()
+        query = server.post("/queries", **body)["id"]
+        took = 1000 * (time.perf_counter() - began)
+        server.http.delete(f"/queries/{query}")
+        return took
+
+    boxes = [start(examples=[{"image": image["id"], "box": [0.2, 0.2, 0.7, 0.7]}]) for image in images]
+    words = [start(words=f"{keyword} {chance.randrange(10**6)}") for keyword in keywords]
+    return {
+        "first round from a box": float(np.median(boxes)),
+        "first round from words": float(np.median(words)),
+        "first round from words, the slowest": max(words),
+    }
+
+
+def rounds_while_indexing(server: Server, keywords: list[str], folder: Path) -> float:
+    """Only rounds that end before the indexing does are counted."""
+    for number in range(BUSY):
+        save_picture(folder / f"busy-{number}.jpg")
+    server.wait_for(lambda status: (status["progress"] or {}).get("total", 0) and status["progress"]["done"])
+    times = []
+    for keyword in keywords:
+        latest = round_times(server, [keyword], "refined")
+        if server.get("/status")["progress"]:
+            times += latest
+    server.wait_for(lambda status: not status["progress"])
+    return float(np.median(times))
+
+
 def browsing(server: Server, keywords: list[str], total: int) -> dict[str, float]:
     chance, tries = random.Random(0), range(TRIES)
     paths = [server.get("/images", limit=1, offset=chance.randrange(total))["items"][0] for _ in tries]
@@ -121,6 +156,8 @@ def browsing(server: Server, keywords: list[str], total: int) -> dict[str, float
         "filter by keyword": median_of(lambda keyword: grid(keywords=keyword), keywords),
         "filter without a keyword": median_of(lambda keyword: grid(without=keyword), keywords[:3]),
         "add a keyword, list all, undo": median_of(tag, paths),
+        "filter by text": median_of(lambda image: grid(text=Path(image["paths"][0]).stem), paths),
+        "review queue": median_of(lambda _: server.get("/review", limit=20), tries),
         "map tile of 16×16": median_of(tile, tries),
         "heat of a keyword": median_of(
             lambda keyword: server.get(f"{bottom}/heat", keyword=keyword), keywords
@@ -146,6 +183,8 @@ def save_picture(path: Path) -> None:
 
 
 def measure(library: Path) -> dict[str, float]:
+    derived = [path for path in (library / "derived").rglob("*") if path.is_file()]
+    stored = sum(path.stat().st_size for path in derived if path.name != "thumbnails")
     starts = []
     for _ in range(3):
         began = time.perf_counter()
@@ -164,15 +203,15 @@ def measure(library: Path) -> dict[str, float]:
                 times = round_times(server, keywords, method)
                 figures[f"round, {method}"] = float(np.median(times))
                 figures[f"round, {method}, 95th percentile"] = float(np.percentile(times, 95))
+            figures |= first_rounds(server, keywords, total)
             for name in ("focus, first time", "focus, again"):
                 figures[name] = median_of(lambda name: server.get("/focus", keyword=name, limit=60), keywords)
             figures |= browsing(server, keywords, total)
             figures["add one picture"] = adding(server, Path(scratch))
+            figures["round while indexing"] = rounds_while_indexing(server, keywords, Path(scratch))
             figures["server's memory, MB"] = server.megabytes()
         with Library(library) as opened:
             opened.remove_folder(scratch)
-    derived = [path for path in (library / "derived").rglob("*") if path.is_file()]
-    stored = sum(path.stat().st_size for path in derived if path.name != "thumbnails")
     return {"pictures": round(total, -2), **figures, "derived bytes a picture": stored / total}
 
 

@@ -7,12 +7,13 @@ another's and with noise, and go through the real storage and training. Past the
 whole-image vectors are new: the segments' are an earlier picture's, since placing them would take
 most of the time. The thumbnails are tiny, and the folder is offline. A million pictures need 13 GB.
 
-Planted pictures are added as they are, after the segments' maps are trained, with their keywords under
-"planted". benchmarks/planted.py searches for them.
+Planted pictures are added as they are, after the segments' maps are trained, and without their keywords,
+which are kept in a file for benchmarks/planted.py.
 """
 
 import argparse
 import hashlib
+import json
 import threading
 import time
 from collections import defaultdict
@@ -24,7 +25,6 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, insert, select
 
-from picsom import Library
 from picsom.arrays import Ints
 from picsom.files.decoding import decode
 from picsom.indexing import upgrading
@@ -38,6 +38,7 @@ from picsom.storage import folders, image_rows, images, keyword_counts, keywords
 from picsom.storage.catalogue import set_fact
 from picsom.storage.search_terms import terms_of
 
+PLANTED, TRUTH = "planted", "planted.json"
 STEP = 1000
 ALBUM = 250
 """Pictures in each subfolder."""
@@ -102,7 +103,8 @@ def catalogue_rows(
     new |= {tables.taggings: [], tables.search_terms: []}
     for (number, row), image in zip(drawn.items(), ids, strict=True):
         taken = FIRST_DAY + timedelta(days=365 * YEARS * number / count)
-        path = f"{taken.year}/album {number // ALBUM:04}/IMG_{number:07}.jpg"
+        folder_name = f"{taken.year}/album {number // ALBUM:04}" if number <= count else PLANTED
+        path = f"{folder_name}/IMG_{number:07}.jpg"
         hashes = dict.fromkeys(("id", "pixel_hash"), image)
         size = dict(zip(("width", "height"), source.sizes[row], strict=True))
         new[tables.images].append({"number": number, **hashes, **size, "taken": taken, "first_path": path})
@@ -179,7 +181,7 @@ class Maker:
         self._store.publish()
         for image, listed in zip(ids, source.keywords, strict=True):
             for keyword in listed:
-                members[f"planted|{keyword.full_name}"].append(image)
+                members[keyword.leaf].append(image)
         return members
 
     def _train(self) -> None:
@@ -200,10 +202,9 @@ def main() -> None:
     with closing(WorkerPool(new.settings, threading.Event())) as pool:
         maker = Maker(real, arguments.count, new, pool)
         maker.make()
-        planted = arguments.plant and maker.plant(LibraryContext(Settings.read(library=arguments.plant)))
-    with Library(arguments.new) as library:
-        for keyword, ids in (planted or {}).items():
-            library.keywords.add(keyword, ids)
+        if arguments.plant:
+            truth = maker.plant(LibraryContext(Settings.read(library=arguments.plant)))
+            (arguments.new / TRUTH).write_text(json.dumps(truth))
     print(f"{arguments.count:,} pictures in {time.perf_counter() - began:.0f} s")
 
 
