@@ -36,7 +36,7 @@ async function call(address, options) {
   if (response.status === 401) location.reload();
   if (!response.ok) {
     const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-    throw new (response.status >= 500 ? Outage : Refusal)(detail);
+    throw Object.assign(new (response.status >= 500 ? Outage : Refusal)(detail), { status: response.status });
   }
   return response.status === 204 ? null : response.json().catch(unanswered);
 }

@@ -19,6 +19,7 @@ PAGES = {
     "/keywords": "keywords",
     "/keyword": "keyword",
     "/review": "review",
+    "/history": "history",
     "/map": "map",
     "/folders": "folders",
     "/problems": "problems",
