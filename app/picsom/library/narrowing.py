@@ -29,7 +29,9 @@ class TaggedImages:
     def with_keyword(self, db: Connection, name: str) -> Ints:
         """Or with a descendant of it, so an image may come more than once."""
         tree = keyword_tree.load(db)
-        subtree = list(tree.subtree(tree.find(name).id))
+        if tree.is_deleted(name):  # a stored filter outlives its keyword
+            return np.zeros(0, np.intp)
+        subtree = tree.subtree(tree.find(name).id)
         with self._lock:
             self._refresh(db, subtree)
             return np.concatenate([self._known[keyword][1] for keyword in subtree])
