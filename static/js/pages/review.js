@@ -31,13 +31,15 @@ let answers = new Map();
 let likely = null;
 
 const answerTo = (item) => (pending.has(keyOf(item)) ? pending.get(keyOf(item)) : answers.get(keyOf(item)));
-const unanswered = () => questions.filter((item) => answerTo(item) == null && grid.seen.has(item.image));
+/** The grid knows which pictures were on screen. Where one is asked about twice, that may be only its first tile. */
+const wasSeen = (item) => grid.seen.has(item.image) && questions.find(({ image }) => image === item.image) === item;
+const unanswered = () => questions.filter((item) => answerTo(item) == null && wasSeen(item));
 
 const TILES = {
   markOf: answerTo,
   isPending: (item) => pending.has(keyOf(item)),
   headingOf: ({ keyword }) => `${keyword}?`,
-  layers: (item) => [segmentLayer(item, "match"), captionLayer(percent(item.probability))],
+  layers: (item) => [segmentLayer(item, "pointed"), captionLayer(percent(item.probability))],
 };
 
 function drawAnswers() {
