@@ -100,4 +100,4 @@ def test_users_text_stays_text(page, library, having):
     shows_it_in("#question")
     shows_it_in("#image-keywords li")
     page.goto("keywords")
-    shows_it_in("#cards a")
+    shows_it_in("#terms .name")
