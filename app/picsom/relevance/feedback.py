@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+import numpy as np
+
 from picsom.arrays import Bools, Floats, Ints
 from picsom.relevance.index import Index, SpaceKey
+from picsom.relevance.vocabulary import Vocabulary
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in fractions of the upright image."""
 Objects = Literal["both", "images", "segments"]
 Order = Literal["best", "doubtful"]
-WORDS = SpaceKey("siglip", "images")
-"""The space in which words can be compared with images."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Region:
     """A marked part of an image, or the whole of an uploaded one."""
 
     relevant: bool
-    picture: Probe
+    image: Probe
     cover: Floats | None = None
     """(n,): the share of each leaf that lies in the box or the marked segment. None for a whole image."""
     crop: Probe | None = None
@@ -46,7 +47,12 @@ class Feedback:
     nonrelevant: Ints
     regions: Sequence[Region] = ()
     words: Floats | None = None
-    """The query's words, as a unit vector of the ``siglip`` descriptor before its reduction."""
+    """(phrases, dimensions): the text vectors of what is wanted."""
+    unwanted: Floats | None = None
+    vocabularies: Sequence[Vocabulary] = ()
+    """Where a query has no words, its marks choose among these."""
+    outcomes: Sequence[bool] = ()
+    """Whether each mark on a result said yes, in the order of marking."""
 
     @property
     def names_a_subject(self) -> bool:
@@ -67,6 +73,10 @@ class Request:
     """The ``refined`` method: "doubtful" gives first the images whose probability is nearest to one half."""
     at_least: float = 0.0
     """The ``refined`` method: leave out images with a lower probability."""
+    page: int = 0
+    """The ``refined`` method may explore at the end of the first so many results."""
+    skipped: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+    """Rows that were shown, and left unmarked."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +110,9 @@ class Ranking:
     probabilities: Floats | None = None
     """The chance that each image matches. None from ``picsom``, and before anything is relevant."""
     remaining: Remaining | None = None
+    guesses: tuple[Guess, ...] = ()
+    exploring: range = range(0)
+    """The places of the rows that probe unseen parts of the map, rather than follow their scores."""
 
 
 class Ranker(Protocol):

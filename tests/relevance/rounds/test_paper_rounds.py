@@ -17,7 +17,7 @@ IMAGES, SEGMENTS = SpaceKey("rgb", "images"), SpaceKey("rgb", "segments")
 def space_on(units):
     units = np.array(units)
     listing = Listing.of(units, np.ones(units.shape, bool), np.arange(len(units)), 16)
-    return Space(None, TreeSom([np.zeros((16, 1))]), None, units, Postings((listing,), units.shape[1]))
+    return Space(None, TreeSom([np.zeros((16, 1))]), units, units, Postings((listing,), units.shape[1]))
 
 
 @pytest.fixture

@@ -8,8 +8,9 @@ from picsom.relevance.feedback import Probe, Region
 from picsom.relevance.index import SpaceKey
 from picsom.relevance.rounds.refined import rank
 from picsom.relevance.rounds.refined.candidates import CandidateGenerator
-from picsom.relevance.rounds.refined.kernels import CLOSEST_PART, PART_SHARPNESS, AnchorKernel
-from picsom.relevance.rounds.refined.learner import NOISE, Learner
+from picsom.relevance.rounds.refined.hyperparameters import FITTED
+from picsom.relevance.rounds.refined.kernels import gram
+from picsom.relevance.rounds.refined.learner import Learner
 from picsom.relevance.rounds.refined.objectness import objectness, objectness_direction
 from picsom.relevance.sampling import at_random
 
@@ -69,21 +70,15 @@ def test_a_round_reads_a_bounded_number_of_vectors(painted, monkeypatch):
 
 def test_a_marks_held_out_score_is_that_of_a_fit_without_it(painted):
     learner = Learner.fit(painted.index, marks([0, 12, 24], range(1, 9)), "both")
-    terms = zip(learner.kernel_weights, learner.kernels, learner.marked, strict=True)
-    kernel = sum(weight * kernel.gram(features, features) for weight, kernel, features in terms)
+    terms = zip(learner.kernel_weights, learner.marked, strict=True)
+    kernel = sum(weight * gram(features, features) for weight, features in terms)
+    prior = learner.prior_mean.on_marks @ learner.amplitudes
     for place, held_out in enumerate(learner.held_out):
         others = np.arange(len(kernel)) != place
-        noisy = kernel[others][:, others] + NOISE * np.eye(others.sum())
-        plain = kernel[place, others] @ np.linalg.solve(noisy, learner.training_set.labels[others])
+        noisy = kernel[others][:, others] + FITTED.noise * np.eye(others.sum())
+        residuals = (learner.training_set.labels - prior)[others]
+        plain = prior[place] + kernel[place, others] @ np.linalg.solve(noisy, residuals)
         assert held_out == pytest.approx(plain, abs=1e-5)
-
-
-def test_an_anchors_presence_is_that_of_the_nearest_leaf():
-    random = np.random.default_rng(0)
-    leaves, anchors = random.normal(size=(5, 4, 3)) / 2, random.normal(size=(7, 3)) / 2
-    nearest = (((leaves[:, :, None] - anchors) ** 2).sum(3) / 2).min(1)
-    plain = np.exp(PART_SHARPNESS * np.minimum(-nearest, CLOSEST_PART))
-    assert AnchorKernel.presence(leaves, anchors) == pytest.approx(plain)
 
 
 def test_a_space_that_says_nothing_of_the_marks_loses_its_weight():

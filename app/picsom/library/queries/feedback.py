@@ -14,9 +14,10 @@ from picsom.library.cache import ResultCache
 from picsom.library.context import LibraryContext
 from picsom.library.queries.marks import MarkEntry
 from picsom.library.queries.types import QueryOptions
+from picsom.library.queries.vocabularies import Vocabularies
 from picsom.library.view import View
 from picsom.limits import MEGABYTE
-from picsom.relevance.feedback import WORDS, Box, Feedback, Probe, Region
+from picsom.relevance.feedback import Box, Feedback, Probe, Region
 from picsom.relevance.index import Index
 from picsom.relevance.sampling import sample
 from picsom.segmentation import Segmentation
@@ -55,11 +56,12 @@ def _cover(segmentation: Segmentation, entry: MarkEntry) -> Floats | None:
 
 
 class FeedbackBuilder:
-    """Gathers evidence, and remembers what it took a network to describe."""
+    """It remembers what it took a network to describe."""
 
     def __init__(self, context: LibraryContext) -> None:
         self._context = context
         self._cache = ResultCache(32 * MEGABYTE)
+        self._vocabularies = Vocabularies(context)
 
     def feedback(
         self, view: View, marks: Sequence[MarkEntry], options: QueryOptions
@@ -86,7 +88,10 @@ class FeedbackBuilder:
             relevant=np.concatenate([relevant, sample(view.ready_index, members, KEYWORD_SAMPLE)]),
             nonrelevant=np.concatenate([nonrelevant, sample(view.ready_index, rejected, KEYWORD_SAMPLE)]),
             regions=regions,
-            words=self._words(view, ", ".join(options.phrases)) if options.phrases else None,
+            words=self._texts(view, options.phrases),
+            unwanted=self._texts(view, options.unwanted),
+            vocabularies=self._vocabularies.current() if view.ready_index.text_space("images") else (),
+            outcomes=[bool(mark.relevant) for mark in marks if mark.round],
         )
         return feedback, members, rejected
 
@@ -99,20 +104,25 @@ class FeedbackBuilder:
                 keywords.rejections(db, keyword)
             )
 
-    def _words(self, view: View, words: str) -> Floats:
-        if WORDS not in view.ready_index.spaces:
-            raise ConflictError("This library cannot be searched by words yet. Add them with `picsom words`.")
-        return embed_texts([words], self._context.runtime)[0]
+    def _texts(self, view: View, phrases: Sequence[str]) -> Floats | None:
+        if not phrases:
+            return None
+        if not view.ready_index.text_space("images"):
+            raise ConflictError(
+                "This library cannot be searched by words yet. Wait for indexing to add them, "
+                "or run `picsom words`."
+            )
+        return embed_texts(phrases, self._context.runtime)
 
     def _region(self, view: View, row: int, mark: MarkEntry, with_crop: bool) -> Region:
         index = view.ready_index
         if mark.upload:
             described = self._described(view, mark, None)
-            picture, segmentation = _probe(index, described), described.segmentation
+            image, segmentation = _probe(index, described), described.segmentation
         else:
-            picture, segmentation = _stored_probe(index, row), view.image_rows.segmentation(row)
+            image, segmentation = _stored_probe(index, row), view.image_rows.segmentation(row)
         crop = _probe(index, self._described(view, mark, mark.box)) if mark.box and with_crop else None
-        return Region(bool(mark.relevant), picture, _cover(segmentation, mark), crop)
+        return Region(bool(mark.relevant), image, _cover(segmentation, mark), crop)
 
     def _described(self, view: View, mark: MarkEntry, box: Box | None) -> Described:
         spaces = tuple(view.ready_index.spaces)

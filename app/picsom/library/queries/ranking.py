@@ -14,7 +14,7 @@ from picsom.library.queries.marks import MarkEntry
 from picsom.library.queries.types import QueryOptions, Result, Round, RoundKind, SamplingFrame
 from picsom.library.view import View
 from picsom.limits import MAX_MARKS, MAX_PAGE_SIZE
-from picsom.relevance.feedback import WORDS, Objects, Request
+from picsom.relevance.feedback import Objects, Request
 from picsom.relevance.index import Index
 from picsom.relevance.rounds import METHODS
 from picsom.relevance.rounds.elusion import SAMPLE_SIZE, simple_random_sample
@@ -72,10 +72,8 @@ def answer(
     spaces = index.spaces_of(options.objects)
     if not spaces:
         raise InputError(f"The chosen descriptors do not describe {options.objects}.")
-    if options.words and WORDS not in spaces:
-        raise InputError(
-            f"Words need whole images and the {WORDS.descriptor} descriptor: do not leave them out."
-        )
+    if (options.phrases or options.unwanted) and all(space.role != "text" for space in spaces.values()):
+        raise InputError("Words need the descriptor that understands them: do not leave it out.")
     with context.catalogue.reading() as db:
         allowed = view.allowed(db, options.filter).copy()
     allowed[tagged] = allowed[rejected] = False
@@ -88,8 +86,17 @@ def answer(
         frame = SamplingFrame(int(np.count_nonzero(allowed)), len(tagged))
         allowed, count = simple_random_sample(allowed, f"{question.query} {question.number}"), SAMPLE_SIZE
     order: Literal["best", "doubtful"] = "doubtful" if question.kind == "doubtful" else "best"
+    marked = {mark.image for mark in question.marks}
     request = Request(
-        allowed, count, options.objects, options.candidates, options.every_level, order, question.at_least
+        allowed,
+        count,
+        options.objects,
+        options.candidates,
+        options.every_level,
+        order,
+        question.at_least,
+        page=options.page_size if question.kind == "best" else 0,
+        skipped=view.described([number for number in question.shown if number not in marked]),
     )
     ranking = METHODS[options.method](index, feedback, request)
     if ranking.probabilities is None and question.kind in ("doubtful", "accepted") and len(ranking.rows):
@@ -114,11 +121,12 @@ def answer(
             width=records[numbers[place]].width,
             height=records[numbers[place]].height,
             duplicates=tuple(records[numbers[other]].id for other in others),
+            exploring=place in ranking.exploring,
         )
         for place, others in groups.items()
     ]
     weights = {str(key): float(weight) for key, weight in ranking.weights.items()}
     remaining = None if frame else ranking.remaining
     return Round(
-        question.query, question.number, question.kind, results, weights, remaining, (), frame
+        question.query, question.number, question.kind, results, weights, remaining, ranking.guesses, frame
     ), shown

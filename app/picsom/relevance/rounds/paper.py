@@ -57,7 +57,7 @@ def _candidates(index: Index, surfaces: dict[SpaceKey, Floats], request: Request
 def _object_values(index: Index, key: SpaceKey, surface: Floats, rows: Ints) -> Floats:
     """(len(rows), slots): the qualification value of each image, or of each of its leaves."""
     used = index.is_object(key, rows)
-    return surface[index.spaces[key].units[rows, : used.shape[1]]] * used
+    return surface[index.spaces[key].units_of(rows)[:, : used.shape[1]]] * used
 
 
 def _best_nodes(index: Index, rows: Ints, values: dict[SpaceKey, Floats]) -> Ints:

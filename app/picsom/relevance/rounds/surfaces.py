@@ -3,8 +3,8 @@
 import numpy as np
 
 from picsom.arrays import Floats, Ints
-from picsom.relevance.feedback import WORDS, Feedback, Region
-from picsom.relevance.index import Index, SpaceKey
+from picsom.relevance.feedback import Feedback, Region
+from picsom.relevance.index import Index, Space, SpaceKey
 from picsom.som import Grid
 
 UNITS_FOR_WORDS = 8
@@ -31,17 +31,23 @@ def _marked_units(index: Index, feedback: Feedback, key: SpaceKey, relevant: boo
     space = index.spaces[key]
     rows = feedback.relevant if relevant else feedback.nonrelevant
     used = index.is_object(key, rows)
-    units = [space.units[rows, : used.shape[1]][used]]
+    units = [space.units_of(rows)[:, : used.shape[1]][used]]
     regions = (region for region in feedback.regions if region.relevant == relevant)
     units += [space.som.units(_region_vectors(region, key)) for region in regions]
-    if relevant and key == WORDS and feedback.words is not None:
-        affinities = space.som.codebooks[-1] @ space.reduction.direction(feedback.words)
-        units.append(np.argsort(-affinities)[:UNITS_FOR_WORDS])
+    if relevant and space.role == "text" and feedback.words is not None:
+        units += _units_for(space, feedback.words)
+    if not relevant and space.role == "text" and feedback.unwanted is not None:
+        units += _units_for(space, feedback.unwanted)
     return np.concatenate(units)
+
+
+def _units_for(space: Space, texts: Floats) -> list[Ints]:
+    affinities = space.reduction.direction(np.atleast_2d(texts)) @ space.som.codebooks[-1].T
+    return list(np.argpartition(-affinities, UNITS_FOR_WORDS)[:, :UNITS_FOR_WORDS])
 
 
 def _region_vectors(region: Region, key: SpaceKey) -> Floats:
     if key.kind == "images":
-        return (region.crop or region.picture).vectors[key]
-    leaves = region.picture.vectors[key]
+        return (region.crop or region.image).vectors[key]
+    leaves = region.image.vectors[key]
     return leaves if region.cover is None else leaves[region.cover >= region.cover.max() / 2]

@@ -7,6 +7,7 @@ import numpy as np
 
 from picsom.arrays import Floats, Ints
 from picsom.relevance.feedback import Region
+from picsom.relevance.imputation import complete_vectors
 from picsom.relevance.index import Index, SpaceKey
 
 CLOSE_UP = 0.45
@@ -23,11 +24,16 @@ class FeatureBatch:
     def __len__(self) -> int:
         return len(self.areas)
 
+    def __getitem__(self, places: Ints) -> "FeatureBatch":
+        return FeatureBatch(
+            {key: vectors[places] for key, vectors in self.vectors.items()}, self.areas[places]
+        )
+
     @classmethod
     def of_rows(cls, index: Index, keys: Iterable[SpaceKey], rows: Ints) -> "FeatureBatch":
         is_leaf = index.is_leaf(rows)
         places, slots = np.nonzero(~is_leaf)
-        vectors = {key: index.spaces[key].vectors(rows) for key in keys}
+        vectors = {key: complete_vectors(index, key, rows) for key in keys}
         for key, leaves in vectors.items():
             if key.kind == "segments":
                 leaves[places, slots] = leaves[places, 0]
@@ -38,7 +44,7 @@ class FeatureBatch:
         """A part of an image has as its first leaf the part as a whole, then the leaves that lie in it."""
         if region.crop and all(key.kind == "images" for key in keys):
             region = Region(region.relevant, region.crop)
-        areas, mix = region.picture.areas, np.eye(len(region.picture.areas), dtype=np.float32)
+        areas, mix = region.image.areas, np.eye(len(region.image.areas), dtype=np.float32)
         if region.cover is not None:
             pooled = region.cover**2 * np.sqrt(areas) + 1e-12
             inside = np.flatnonzero(region.cover >= 0.5)[: index.leaves - 1]
@@ -51,15 +57,17 @@ class FeatureBatch:
 
     @classmethod
     def joined(cls, batches: Sequence["FeatureBatch"]) -> "FeatureBatch":
+        if len(batches) == 1:
+            return batches[0]
         vectors = {key: np.concatenate([one.vectors[key] for one in batches]) for key in batches[0].vectors}
         return cls(vectors, np.concatenate([one.areas for one in batches]))
 
 
 def _region_vectors(index: Index, key: SpaceKey, region: Region, mix: Floats) -> Floats:
     if key.kind == "images":
-        return region.picture.vectors[key]
+        return region.image.vectors[key]
     rescale = index.spaces[key].reduction.rescale
-    leaves = rescale(mix @ region.picture.vectors[key])
+    leaves = rescale(mix @ region.image.vectors[key])
     if region.crop:
         weights = np.sqrt(region.crop.areas)
         close_up = rescale(weights / weights.sum() @ region.crop.vectors[key])

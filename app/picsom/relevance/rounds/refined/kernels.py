@@ -1,147 +1,90 @@
-"""The ways in which two images can be alike. Each is a kernel for the learner.
+"""The ways in which two images can be alike. Each is a Gaussian kernel on one vector for each image:
 
-An aspect gives each image a *trait*, a vector, and compares traits. It can also say roughly what a
-single object, an image or a leaf, is worth to a fitted learner, which is how the maps' units are valued.
+    k(x, z) = exp(−γ‖f(x) − f(z)‖² / 2)
+
+In an image space f(x) is the image's own vector, and in a segment space a weighted mean of its leaves.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from picsom.arrays import Floats
-from picsom.relevance.index import SpaceKey
+from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.reduction import unit
+from picsom.relevance.rounds.refined.detectors import LEAF_WHITENING, Detectors, variances
 from picsom.relevance.rounds.refined.feature_batch import FeatureBatch
-from picsom.relevance.rounds.refined.objectness import objectness
+from picsom.relevance.rounds.refined.objectness import objectness, objectness_direction
 
-SHARPNESS = 3.0
-PART_SHARPNESS = 4.0
-MATCH_SHARPNESS = 15.0
-CLOSEST_PART = -0.1
-"""An anchor is no more present in its own image than a very close likeness of it is in another."""
+GAMMA = 2.0
+
+Pooling = Callable[[FeatureBatch], Floats]
+"""Gives (images, leaves) weights."""
 
 
 def _half_squares(vectors: Floats) -> Floats:
     return np.einsum("...i,...i", vectors, vectors) / 2
 
 
-def closeness(first: Floats, second: Floats) -> Floats:
-    """(len(first), len(second)): minus half the squared distance; for unit vectors, the cosine less one."""
-    products = first @ second.T
-    products -= _half_squares(first)[:, None]
-    products -= _half_squares(second)
-    return products
-
-
-def _gaussian(closeness: Floats, sharpness: float) -> Floats:
-    # Rounding can leave a very long vector far closer to itself than zero.
-    np.minimum(closeness, 0, out=closeness)
-    closeness *= sharpness
-    return np.exp(closeness, out=closeness)
+def gram(features: Floats, others: Floats) -> Floats:
+    """(len(features), len(others))"""
+    exponents = features @ others.T
+    exponents -= _half_squares(features)[:, None]
+    exponents -= _half_squares(others)
+    # Rounding can leave a very long vector at a negative distance from itself.
+    np.minimum(exponents, 0, out=exponents)
+    exponents *= GAMMA
+    return np.exp(exponents, out=exponents)
 
 
 @dataclass(frozen=True)
-class ImageKernel:
-    """The image's own vector in an image space."""
-
+class Kernel:
+    name: str
     key: SpaceKey
-
-    def features(self, batch: FeatureBatch) -> Floats:
-        return batch.vectors[self.key][:, 0]
-
-    def gram(self, features: Floats, marked: Floats) -> Floats:
-        return _gaussian(closeness(features, marked), SHARPNESS)
-
-    def contribution(self, objects: Floats, marked: Floats, dual_coef: Floats) -> Floats:
-        """Roughly what each of (n, dimensions) objects adds to ``kernel(traits, marked) @ pulls``."""
-        return self.gram(objects, marked) @ dual_coef
-
-
-@dataclass(frozen=True)
-class MeanLeafKernel(ImageKernel):
-    """The mean of the image's leaves, in which small ones count for more than their area."""
-
     unit_length: bool
-
-    def _weights(self, batch: FeatureBatch) -> Floats:
-        return np.sqrt(batch.areas)
-
-    def _rescaled(self, vectors: Floats) -> Floats:
-        return unit(vectors) if self.unit_length else vectors
+    pooling: Pooling | None = None
+    centre: Floats | float = 0.0
+    scales: Floats | float = 1.0
 
     def features(self, batch: FeatureBatch) -> Floats:
-        weights = self._weights(batch)
-        weights /= weights.sum(1, keepdims=True)
-        return self._rescaled((weights[:, None] @ batch.vectors[self.key])[:, 0])
+        features = (self.pooled(batch) - self.centre) * self.scales
+        return unit(features) if self.unit_length else features
+
+    def pooled(self, batch: FeatureBatch) -> Floats:
+        if self.pooling is None:
+            return batch.vectors[self.key][:, 0]
+        weights = self.pooling(batch)
+        return ((weights / weights.sum(1, keepdims=True))[:, None] @ batch.vectors[self.key])[:, 0]
 
 
-@dataclass(frozen=True)
-class ObjectnessKernel(MeanLeafKernel):
-    """The mean of the leaves that look like the image's subject."""
-
-    direction: Floats
-
-    def _weights(self, batch: FeatureBatch) -> Floats:
-        return batch.areas**0.25 * objectness(batch.vectors[self.key], self.direction)
-
-    def contribution(self, objects: Floats, marked: Floats, dual_coef: Floats) -> Floats:
-        return super().contribution(objects, marked, dual_coef) * objectness(objects, self.direction)
+def _by_objectness(key: SpaceKey, direction: Floats, batch: FeatureBatch) -> Floats:
+    return batch.areas**0.25 * objectness(batch.vectors[key], direction)
 
 
-@dataclass(frozen=True)
-class RegionKernel(MeanLeafKernel):
-    """The mean of the image's leaves that are most like a region that the user pointed at."""
-
-    targets: Floats
-    usual: Floats
-    """What the matching leaves of all images have in common, and so says nothing."""
-
-    def _nearness(self, leaves: Floats) -> Floats:
-        return closeness(leaves.reshape(-1, leaves.shape[-1]), self.targets).max(1).reshape(leaves.shape[:-1])
-
-    def _weights(self, batch: FeatureBatch) -> Floats:
-        near = self._nearness(batch.vectors[self.key])
-        return batch.areas**0.25 * _gaussian(near - near.max(1, keepdims=True), MATCH_SHARPNESS)
-
-    def features(self, batch: FeatureBatch) -> Floats:
-        return self._rescaled(super().features(batch) - self.usual)
-
-    def contribution(self, objects: Floats, marked: Floats, dual_coef: Floats) -> Floats:
-        return super().contribution(self._rescaled(objects - self.usual), marked, dual_coef)
+def _by_attention(attention: Detectors, batch: FeatureBatch) -> Floats:
+    logits = np.where(batch.areas > 0, attention.of_leaves(batch)[..., 0], -np.inf)
+    return np.exp(logits - logits.max(1, keepdims=True))
 
 
-@dataclass(frozen=True)
-class AnchorKernel:
-    """How well the image's best leaf matches each of some anchors, which are leaves of relevant images.
-
-    Each anchor is a guess at the segment that the user means. One that the relevant images share,
-    and the others lack, comes to decide.
-    """
-
-    key: SpaceKey
-    anchors: Floats
-    weights: Floats
-    usual: Floats
-    """Each anchor's mean presence in the library."""
-
-    @staticmethod
-    def presence(leaves: Floats, anchors: Floats) -> Floats:
-        """(images, anchors), from (images, slots, dimensions) leaves."""
-        near = (leaves.reshape(-1, leaves.shape[2]) @ anchors.T).reshape(*leaves.shape[:2], len(anchors))
-        near -= _half_squares(leaves)[..., None]
-        return _gaussian((near.max(1) - _half_squares(anchors)).clip(max=CLOSEST_PART), PART_SHARPNESS)
-
-    def features(self, batch: FeatureBatch) -> Floats:
-        return unit((self.presence(batch.vectors[self.key], self.anchors) - self.usual) * self.weights)
-
-    def gram(self, features: Floats, marked: Floats) -> Floats:
-        return features @ marked.T
-
-    def contribution(self, objects: Floats, marked: Floats, dual_coef: Floats) -> Floats:
-        above = (self.presence(objects[:, None], self.anchors) - self.usual).clip(0)
-        return (
-            above @ (dual_coef @ marked * self.weights) / np.linalg.norm(self.usual * self.weights).clip(1e-6)
-        )
-
-
-Kernel = ImageKernel | AnchorKernel
+def kernels_for(index: Index, background: FeatureBatch, attention: Detectors | None) -> list[Kernel]:
+    """An image space has one kernel. A segment space has one on the leaves that look like the image's
+    subject, and one on those to which ``attention`` responds."""
+    kernels = []
+    for key, vectors in background.vectors.items():
+        space = index.spaces[key]
+        prefix, unit_length = "text " * (space.role == "text"), space.reduction.unit_length
+        if key.kind == "images":
+            kernels.append(Kernel(f"{prefix}image", key, unit_length))
+            continue
+        scales = variances(vectors) ** (-LEAF_WHITENING / 2) if prefix else 1.0
+        pooling = partial(_by_objectness, key, objectness_direction(index, key))
+        kernels.append(Kernel(f"{prefix}objectness", key, unit_length, pooling, scales=scales))
+        if attention:
+            kernel = Kernel(
+                f"{prefix}attention", key, unit_length, partial(_by_attention, attention), 0, scales
+            )
+            # What the attended leaves of all images have in common says nothing.
+            kernels.append(replace(kernel, centre=kernel.pooled(background).mean(0)))
+    return kernels

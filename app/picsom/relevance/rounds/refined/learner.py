@@ -1,66 +1,75 @@
-"""Gaussian-process regression of the marks, on a weighted sum of the aspects' kernels.
+"""Gaussian-process regression of the marks (Rasmussen and Williams, section 2.7).
 
-Relevant is 1 and nonrelevant 0. The prior mean is 0, or what the query's words say. The weights start
-from ``guesses`` and move towards those that make the marks most likely.
+With relevant as y = 1 and nonrelevant as y = 0, an image's score is
+
+    m(x) + Σ_j w_j k_j(x, X) α,    α = (Σ_j w_j k_j(X, X) + σ²I)⁻¹ (y − m(X))
+
+The kernel weights w start from their priors, and move towards those that make the marks most likely.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from picsom.arrays import Floats, Ints
-from picsom.relevance.feedback import WORDS, Feedback, Objects
+from picsom.arrays import Bools, Floats, Ints
+from picsom.relevance.feedback import Feedback, Objects
 from picsom.relevance.index import Index, SpaceKey
+from picsom.relevance.rounds.refined.detectors import Detectors
 from picsom.relevance.rounds.refined.feature_batch import FeatureBatch
-from picsom.relevance.rounds.refined.kernel_priors import prior_kernels
-from picsom.relevance.rounds.refined.kernels import Kernel
+from picsom.relevance.rounds.refined.hyperparameters import FITTED, Hyperparameters
+from picsom.relevance.rounds.refined.kernels import Kernel, gram, kernels_for
+from picsom.relevance.rounds.refined.prior_mean import TERMS, PriorMean
 from picsom.relevance.rounds.refined.training_set import TrainingSet
 from picsom.relevance.sampling import spread
 
-NOISE = 0.8
-"""The variance of a mark about the true value. Being large, it lets no single mark decide."""
 LOG_WEIGHT_DEVIATION = 1.0
-"""The prior's standard deviation for the logarithm of an aspect's weight."""
+"""The prior's standard deviation for the logarithm of a kernel's weight."""
 MARKS_FOR_WEIGHTS = 128
-WORDS_PER_SPREAD = 0.11
-"""The prior mean of an image that fits the words one standard deviation better than the usual one."""
 ROWS_AT_A_TIME = 48
+KERNEL_SLOPE = 0.6
+"""The derivative of a kernel by the cosine, among images that are somewhat alike."""
+ATT = 1.0
 
 
 @dataclass(frozen=True)
 class Learner:
     index: Index
     training_set: TrainingSet
+    prior_mean: PriorMean
+    amplitudes: Floats
+    """Of the prior mean's terms."""
     kernels: list[Kernel]
     kernel_weights: Floats
-    """Each aspect's weight."""
     marked: list[Floats]
-    """The marked images' traits in each aspect."""
+    """The marked images' features in each kernel."""
     dual_coef: Floats
-    """Each mark's coefficient."""
+    """α"""
     held_out: Floats
-    """Each mark's score, had it been left out."""
-    words: Floats | None
-    """The direction in which the prior mean grows."""
+    """Each mark's leave-one-out score: y_i − α_i / [(K + σ²I)⁻¹]_ii."""
 
     @classmethod
-    def fit(cls, index: Index, feedback: Feedback, objects: Objects) -> "Learner":
+    def fit(
+        cls, index: Index, feedback: Feedback, objects: Objects, constants: Hyperparameters = FITTED
+    ) -> "Learner":
         training_set = TrainingSet.of(index, feedback, objects)
-        kernels, kernel_weights = prior_kernels(index, training_set)
-        marked = [kernel.features(training_set.marked) for kernel in kernels]
-        grams = np.array(
-            [one.gram(features, features) for one, features in zip(kernels, marked, strict=True)]
+        labels, background = training_set.labels, training_set.background
+        prior_mean = PriorMean.fit(index, feedback, training_set)
+        amplitudes = np.array([constants.amplitudes[term] for term in TERMS], np.float32)
+        kernels = kernels_for(
+            index, background, _attention(prior_mean.linear(amplitudes.clip(0)), background)
         )
-        words = _words_direction(index, feedback, training_set)
-        surprises = training_set.labels - _prior(training_set.marked, words)
-        if training_set.labels.any() and not training_set.labels.all():
-            some = spread(len(surprises), MARKS_FOR_WEIGHTS)
-            kernel_weights = _fisher_scoring_step(grams[:, some][:, :, some], surprises[some], kernel_weights)
-        precision = _precision(grams, kernel_weights)
-        dual_coef = precision @ surprises
-        held_out = training_set.labels - dual_coef / precision.diagonal()
-        return cls(index, training_set, kernels, kernel_weights, marked, dual_coef, held_out, words)
+        weights = prior_weights([kernel.name for kernel in kernels], training_set.example_size, constants)
+        marked = [kernel.features(training_set.marked) for kernel in kernels]
+        grams = np.array([gram(features, features) for features in marked])
+        residuals = labels - prior_mean.on_marks @ amplitudes
+        weights = adapted_weights(grams, labels, residuals, weights, constants.noise)
+        precision = noisy_inverse(grams, weights, constants.noise)
+        dual_coef = precision @ residuals
+        held_out = labels - dual_coef / precision.diagonal()
+        return cls(index, training_set, prior_mean, amplitudes, kernels, weights, marked, dual_coef, held_out)
 
     @property
     def keys(self) -> list[SpaceKey]:
@@ -76,9 +85,9 @@ class Learner:
             yield places, FeatureBatch.of_rows(self.index, self.keys, rows[places])
 
     def scores_of(self, batch: FeatureBatch) -> Floats:
-        scores = _prior(batch, self.words)
+        scores = self.prior_mean.terms(batch) @ self.amplitudes
         for kernel, marked, dual_coef in self._terms():
-            scores += kernel.gram(kernel.features(batch), marked) @ dual_coef
+            scores += gram(kernel.features(batch), marked) @ dual_coef
         # A matrix product rounds each row in its own way, which must not part equal images.
         return scores.round(5)
 
@@ -88,65 +97,81 @@ class Learner:
             scores[places] = self.scores_of(batch)
         return scores
 
-    def contribution(self, key: SpaceKey, objects: Floats) -> Floats:
-        """Roughly what each of (n, dimensions) objects of one space adds to its image's score."""
-        contribution = np.zeros(len(objects), np.float32)
-        if key == WORDS and self.words is not None:
-            contribution += objects @ self.words
+    @cached_property
+    def _leaf_detector(self) -> Detectors:
+        """The score's gradient in the segment spaces, roughly: a kernel counts as if it were linear."""
+        linear = self.prior_mean.linear(self.amplitudes)
+        weights = (
+            {key: one for key, one in linear.weights.items() if key.kind == "segments"} if linear else {}
+        )
         for kernel, marked, dual_coef in self._terms():
-            if kernel.key == key:
-                contribution += kernel.contribution(objects, marked, dual_coef)
+            if kernel.key.kind == "segments":
+                slope = KERNEL_SLOPE * (dual_coef @ marked * kernel.scales)[:, None]
+                weights[kernel.key] = weights.get(kernel.key, 0) + slope
+        return Detectors.of(weights)
+
+    def contribution(self, key: SpaceKey, objects: Floats) -> Floats:
+        """Roughly what each of (n, dimensions) images or leaves of one space adds to its image's score."""
+        if key.kind == "segments":
+            return objects @ self._leaf_detector.weights[key][:, 0]
+        marked, dual_coef = next(term[1:] for term in self._terms() if term[0].key == key)
+        contribution = gram(objects, marked) @ dual_coef
+        if (linear := self.prior_mean.linear(self.amplitudes)) and key in linear.weights:
+            contribution += objects @ linear.weights[key][:, 0]
         return contribution
 
     def leaf_contributions(self, rows: Ints) -> Floats:
-        """(rows, leaves): each leaf's worth, over all the segment spaces."""
-        contribution = np.zeros((len(rows), self.index.leaves), np.float32)
-        for places, batch in self._batches(rows):
-            for key, leaves in batch.vectors.items():
-                if key.kind == "segments":
-                    contribution[places] += self.contribution(
-                        key, leaves.reshape(-1, leaves.shape[2])
-                    ).reshape(leaves.shape[:2])
-        return contribution
+        """(rows, leaves), summed over the segment spaces."""
+        return np.concatenate(
+            [self._leaf_detector.of_leaves(batch)[..., 0] for _, batch in self._batches(rows)]
+        )
 
     def shares(self) -> dict[SpaceKey, float]:
+        """Each space's kernel weight. Before any mark, the text spaces have it all."""
         shares = dict.fromkeys(self.keys, 0.0)
-        for kernel, kernel_weights in zip(
-            self.kernels, self.kernel_weights * bool(len(self.dual_coef)), strict=True
-        ):
-            shares[kernel.key] += float(kernel_weights)
-        if self.words is not None:
-            shares[WORDS] += 1 / (1 + int(self.training_set.labels.sum()))
-        total = sum(shares.values())
-        return {key: share / total for key, share in shares.items()}
+        for kernel, weight in zip(self.kernels, self.kernel_weights.tolist(), strict=True):
+            if len(self.dual_coef) or self.index.spaces[kernel.key].role == "text":
+                shares[kernel.key] += weight
+        return {key: share / (sum(shares.values()) or 1) for key, share in shares.items()}
 
 
-def _words_direction(index: Index, feedback: Feedback, training_set: TrainingSet) -> Floats | None:
-    if feedback.words is None or WORDS not in training_set.background.vectors:
+def _attention(detector: Detectors | None, background: FeatureBatch) -> Detectors | None:
+    """The detector, scaled so that its responses to the library's leaves have unit variance."""
+    if detector is None or not (deviation := detector.of_leaves(background).std()):
         return None
-    direction = index.spaces[WORDS].reduction.direction(feedback.words)
-    usual = np.sqrt(np.mean((training_set.background.vectors[WORDS] @ direction) ** 2)).clip(1e-6)
-    return direction * (WORDS_PER_SPREAD / usual)
+    return Detectors.of({key: weights * ATT / deviation for key, weights in detector.weights.items()})
 
 
-def _prior(batch: FeatureBatch, words: Floats | None) -> Floats:
-    return np.zeros(len(batch), np.float32) if words is None else batch.vectors[WORDS][:, 0] @ words
-
-
-def _precision(grams: Floats, kernel_weights: Floats) -> Floats:
-    return np.linalg.inv(
-        np.tensordot(kernel_weights, grams, 1) + NOISE * np.eye(grams.shape[1], dtype=np.float32)
+def prior_weights(names: list[str], example_size: float, constants: Hyperparameters) -> Floats:
+    """Of the kernels with these names, when the examples cover this share of their images."""
+    counts, gain = Counter(names), constants.box_gain ** (1 - example_size)
+    weights = np.array(
+        [
+            constants.kernel_weights[name] / counts[name] * gain ** name.endswith("attention")
+            for name in names
+        ],
+        np.float32,
     )
+    return weights / weights.sum()
 
 
-def _fisher_scoring_step(grams: Floats, values: Floats, kernel_weights: Floats) -> Floats:
-    """One step of Fisher scoring on the marginal likelihood, under a log-normal prior about ``trust``."""
-    precision = _precision(grams, kernel_weights)
-    dual_coef = precision @ values
-    explained = precision @ grams * kernel_weights[:, None, None]
-    fit = kernel_weights * (grams @ dual_coef @ dual_coef) * len(values) / (dual_coef @ values)
+def noisy_inverse(grams: Floats, weights: Floats, noise: float) -> Floats:
+    """(Σ_j w_j K_j + σ²I)⁻¹"""
+    return np.linalg.inv(np.tensordot(weights, grams, 1) + noise * np.eye(grams.shape[1], dtype=np.float32))
+
+
+def adapted_weights(grams: Floats, labels: Bools, residuals: Floats, weights: Floats, noise: float) -> Floats:
+    """A Fisher scoring step on the marginal likelihood in log w, with a normal prior about ``weights``."""
+    if labels.all() or not labels.any():
+        return weights
+    some = spread(len(labels), MARKS_FOR_WEIGHTS)
+    grams, residuals = grams[:, some][:, :, some], residuals[some]
+    precision = noisy_inverse(grams, weights, noise)
+    dual_coef = precision @ residuals
+    explained = precision @ grams * weights[:, None, None]
+    fit = weights * (grams @ dual_coef @ dual_coef) * len(residuals) / (dual_coef @ residuals)
     gradient = (fit - np.trace(explained, axis1=1, axis2=2)) / 2
     information = np.tensordot(explained, explained, ([1, 2], [2, 1])) / 2
-    step = np.linalg.solve(information + np.eye(len(kernel_weights)) / LOG_WEIGHT_DEVIATION**2, gradient)
-    kernel_weights = kernel_weights * np.exp(step.clip(-2, 2), dtype=np.float32)
-    return kernel_weights / kernel_weights.sum()
+    step = np.linalg.solve(information + np.eye(len(weights)) / LOG_WEIGHT_DEVIATION**2, gradient)
+    weights = weights * np.exp(step.clip(-2, 2), dtype=np.float32)
+    return weights / weights.sum()

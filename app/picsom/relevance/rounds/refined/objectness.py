@@ -10,12 +10,12 @@ import numpy as np
 from scipy.special import expit
 
 from picsom.arrays import Floats
+from picsom.relevance.borders import border_contact
+from picsom.relevance.imputation import ridge_regression
 from picsom.relevance.index import Index, Space, SpaceKey
 from picsom.relevance.sampling import at_random
 
 IMAGES = 384
-BORDER = 5
-"""In 255ths of the image."""
 RIDGE = 0.05
 CONVINCING = 0.75
 """The correlation from which the regression counts in full. Where borders tell little, it fades out."""
@@ -29,16 +29,13 @@ def objectness(leaves: Floats, direction: Floats) -> Floats:
 
 
 def objectness_direction(index: Index, key: SpaceKey) -> Floats:
-    """The ridge regression of how many borders a leaf keeps clear of, in standard deviations."""
+    """The ridge regression of whether a leaf keeps clear of the borders, in standard deviations."""
     space = index.spaces[key]
     if space not in _directions:
         rows = at_random(index, index.live, IMAGES)
-        used, boxes = index.is_leaf(rows), index.boxes[rows]
-        clear = (boxes[..., :2] > BORDER).sum(-1) + (boxes[..., 2:] < 255 - BORDER).sum(-1)
-        leaves, clear = space.vectors(rows)[used], clear[used].astype(np.float32)
-        scatter = leaves.T @ leaves
-        scatter[np.diag_indices_from(scatter)] += RIDGE * scatter.diagonal().mean() + 1e-6
-        direction = np.linalg.solve(scatter, leaves.T @ (clear - clear.mean()))
+        used = index.is_object(key, rows)
+        leaves, clear = space.vectors(rows)[used], (border_contact(index, rows)[used] == 0).astype(np.float32)
+        direction = ridge_regression(leaves, clear - clear.mean(), RIDGE)
         spread = (leaves @ direction).std()
         _directions[space] = direction / max(spread, CONVINCING * clear.std(), 1e-6)
     return _directions[space]

@@ -1,5 +1,7 @@
 """One round of the ``refined`` method."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from picsom.arrays import Ints
@@ -9,18 +11,20 @@ from picsom.relevance.index import Index
 from picsom.relevance.rounds.labels import overview
 from picsom.relevance.rounds.refined.calibration import Calibration
 from picsom.relevance.rounds.refined.candidates import CandidateGenerator
+from picsom.relevance.rounds.refined.exploration import HOPELESS, best_of_unexplored
+from picsom.relevance.rounds.refined.hyperparameters import FITTED, Hyperparameters
 from picsom.relevance.rounds.refined.learner import Learner
 
 CANDIDATES = 400
 MOST_DOUBTFUL_CANDIDATES = 5000
-MATCHED_FROM = 0.3
+MATCHED_FROM = 0.5
 """Of the way from an image's worst leaf to its best. With more, a match is only a piece of the thing."""
 
 
-def rank(index: Index, feedback: Feedback, request: Request) -> Ranking:
+def rank(index: Index, feedback: Feedback, request: Request, constants: Hyperparameters = FITTED) -> Ranking:
     if not feedback.names_a_subject:
         return overview(index, request)
-    learner = Learner.fit(index, feedback, request.objects)
+    learner = Learner.fit(index, feedback, request.objects, constants)
     generator = CandidateGenerator.of(learner)
     rows = generator.candidates(request.allowed, max(request.candidates or CANDIDATES, request.count))
     sampled, weights = generator.sample_of_rest(request.allowed, rows)
@@ -38,19 +42,36 @@ def rank(index: Index, feedback: Feedback, request: Request) -> Ranking:
         scores = learner.scores(rows)
     chances = calibration.probabilities(scores)
     best = index.best_first(rows, -abs(chances - 0.5) if doubtful else scores)
-    best = best[chances[best] >= request.at_least][: request.count]
-    nodes = matched_nodes(learner, rows[best])
-    return Ranking(rows[best], scores[best], nodes, learner.shares(), chances[best], remaining)
+    best = best[chances[best] >= request.at_least]
+    rows, scores, exploring = rows[best], scores[best], range(0)
+
+    seen = np.r_[feedback.relevant, feedback.nonrelevant, request.skipped]
+    hopeless = int(np.count_nonzero(chances[best[: request.page]] < HOPELESS))
+    if (
+        request.page
+        and len(seen) >= request.page
+        and len(rows) > request.page
+        and (hopeless or remaining.dry)
+    ):
+        first = request.page - min(hopeless or request.page, -(-request.page // 2))
+        others = np.r_[rows[first:], generator.survey(request.allowed, rows)]
+        probes, probe_scores = best_of_unexplored(learner, seen, others, request.page - first)
+        if len(probes):
+            exploring, kept = range(request.page - len(probes), request.page), ~np.isin(rows, probes)
+            rows = np.insert(rows[kept], exploring.start, probes)
+            scores = np.insert(scores[kept], exploring.start, probe_scores)
+            remaining = replace(remaining, dry=False)
+
+    rows, scores = rows[: request.count], scores[: request.count]
+    nodes, chances = matched_nodes(learner, rows), calibration.probabilities(scores)
+    guesses = learner.prior_mean.guesses
+    return Ranking(rows, scores, nodes, learner.shares(), chances, remaining, guesses, exploring)
 
 
 def matched_nodes(learner: Learner, rows: Ints) -> Ints:
     """The node that holds most of the leaves that speak for each image, and least of the others."""
     index = learner.index
-    if (
-        not len(rows)
-        or not learner.training_set.labels.any()
-        or all(key.kind == "images" for key in learner.keys)
-    ):
+    if not len(rows) or all(key.kind == "images" for key in learner.keys):
         return index.roots(rows)
     contribution = learner.leaf_contributions(rows)
     bar = contribution.min(1) + MATCHED_FROM * np.ptp(contribution, axis=1)

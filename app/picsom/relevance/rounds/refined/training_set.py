@@ -12,7 +12,7 @@ from picsom.relevance.sampling import at_random, spread
 
 MARKS_PER_SIDE = 200
 REGIONS = 50
-BACKGROUND = 64
+BACKGROUND = 96
 
 
 @dataclass(frozen=True)
@@ -22,16 +22,24 @@ class TrainingSet:
     pointed: Ints
     """The places in ``marked`` of the relevant parts of images."""
     background: FeatureBatch
+    """A sample of the library, against which responses are standardised."""
+
+    @property
+    def example_size(self) -> float:
+        """The mean share of their images that the relevant parts cover; 1 if there are none."""
+        return float(self.marked.areas[self.pointed, 0].mean()) if len(self.pointed) else 1.0
 
     @classmethod
     def of(cls, index: Index, feedback: Feedback, objects: Objects) -> "TrainingSet":
         keys = list(index.spaces_of(objects))
         background = at_random(index, index.live, BACKGROUND)
+        if len(others := background[~np.isin(background, feedback.relevant)]) > BACKGROUND // 2:
+            background = others
         regions = [feedback.regions[place] for place in _kept(len(feedback.regions), REGIONS)]
         relevant, nonrelevant = (
             rows[_kept(len(rows), MARKS_PER_SIDE)] for rows in (feedback.relevant, feedback.nonrelevant)
         )
-        rows = np.concatenate([relevant, nonrelevant, _stand_ins(background, feedback)])
+        rows = np.concatenate([relevant, nonrelevant, _pseudo_negatives(background, feedback)])
         batches = [FeatureBatch.of_region(index, keys, region) for region in regions]
         marked = FeatureBatch.joined([*batches, FeatureBatch.of_rows(index, keys, rows)])
         labels = np.r_[[region.relevant for region in regions], np.arange(len(rows)) < len(relevant)]
@@ -39,7 +47,7 @@ class TrainingSet:
         return cls(marked, labels.astype(bool), pointed, FeatureBatch.of_rows(index, keys, background))
 
 
-def _stand_ins(background: Ints, feedback: Feedback) -> Ints:
+def _pseudo_negatives(background: Ints, feedback: Feedback) -> Ints:
     """Random images to count as nonrelevant, for a user who has said yes far more often than no."""
     lacking = len(feedback.relevant) - 1 - len(feedback.nonrelevant)
     unmarked = ~np.isin(background, np.r_[feedback.relevant, feedback.nonrelevant])

@@ -1,0 +1,22 @@
+"""The learner's fitted constants. benchmarks/fitting/hyperparameters.py writes the file that holds them."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+FILE = Path(__file__).with_suffix(".json")
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    kernel_weights: dict[str, float]
+    """By the kernel's name. Kernels of one name share its weight."""
+    amplitudes: dict[str, float]
+    """What one standard deviation of each term of the prior mean adds to a score."""
+    noise: float
+    """The variance of a mark about the true value. Being large, it lets no single mark decide."""
+    box_gain: float
+    """The factor on the attention kernels' weights when the examples are very small parts of images."""
+
+
+FITTED = Hyperparameters(**json.loads(FILE.read_text()))
