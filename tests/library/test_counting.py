@@ -49,5 +49,8 @@ def test_counts_and_filters_follow_edits_and_deleted_files(library, tmp_path):
     library.index()
     assert_consistent(library)
     library.keywords.remove("red", new[2:4])
+    assert_consistent(library)
+    library.keywords.remove("red", [cover])
+    assert_consistent(library)
     library.keywords.rename("rare", "soil")
     assert_consistent(library)

@@ -77,7 +77,7 @@ def old(database, tmp_path):
 def members(catalogue):
     with catalogue.reading() as db:
         found = {each.full_name: keywords.members(db, each.id) for each in keyword_tree.load(db)}
-        counts = keyword_counts.present(db)
+        counts = keyword_counts.present(db, keyword_counts.of_absent(db))
         assert [counts[each.id] for each in keyword_tree.load(db)] == list(map(len, found.values()))
     return found
 

@@ -13,17 +13,25 @@ from picsom.storage.rows import Transition, Values
 from picsom.storage.tables import images, keyword_counts, keywords, taggings
 
 REVISION = "keyword_revision"
+ABSENT_REVISION = "absent_taggings_revision"
+
+KeywordSets = Counter[frozenset[int]]
+"""How many images have each combination of keywords."""
 
 _ACCEPTED = select(taggings.c.image, taggings.c.keyword).where(taggings.c.accepted)
 _ABSENT = select(images.c.number).where(images.c.first_path.is_(None), images.c.merged_into.is_(None))
 
 
-def present(db: Connection) -> dict[int, int]:
+def present(db: Connection, absent: KeywordSets) -> dict[int, int]:
     """For each keyword, how many images that have a file have it or a descendant."""
     counts = Counter(dict(db.execute(select(keyword_counts.c.keyword, keyword_counts.c.images)).all()))
-    absent = db.scalars(_ABSENT).all()
-    counts.subtract(_tally(keyword_tree.load(db), _keywords_on(db, absent).values()))
+    counts.subtract(_tally(keyword_tree.load(db), absent))
     return counts
+
+
+def of_absent(db: Connection) -> KeywordSets:
+    """It holds while no file comes or goes, and the fact ``ABSENT_REVISION`` stays."""
+    return _sets(_keywords_on(db, db.scalars(_ABSENT).all()).values())
 
 
 def of(db: Connection, keyword: int) -> int:
@@ -58,14 +66,21 @@ def rebuild(db: Connection) -> None:
 
 def _follow_taggings(db: Connection, transitions: Sequence[Transition]) -> None:
     written = [row for before, after in transitions if (row := after or before)]
-    now = _keywords_on(db, {row["image"] for row in written})
-    earlier = {image: set(now[image]) for image in {row["image"] for row in written}}
+    numbers = {row["image"] for row in written}
+    paths = (
+        db.scalars(select(images.c.first_path).where(images.c.number.in_(some))).all()
+        for some in chunks(numbers)
+    )
+    if None in chain.from_iterable(paths):
+        advance(db, ABSENT_REVISION)
+    now = _keywords_on(db, numbers)
+    earlier = {image: set(now[image]) for image in numbers}
     for row, (before, _) in zip(written, transitions, strict=True):
         held = earlier[row["image"]]
         (held.add if before and before["accepted"] else held.discard)(row["keyword"])
     tree = keyword_tree.load(db)
-    growth = _tally(tree, now.values())
-    growth.subtract(_tally(tree, earlier.values()))
+    growth = _tally(tree, _sets(now.values()))
+    growth.subtract(_tally(tree, _sets(earlier.values())))
     own = {row["keyword"] for row in written}
     # A rejection holds for the descendants too.
     rejected = {row["keyword"] for row in chain(*transitions) if row and not row["accepted"]}
@@ -99,10 +114,14 @@ def _keywords_on(db: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:
     return found
 
 
-def _tally(tree: KeywordTree, on_images: Iterable[set[int]]) -> Counter[int]:
+def _sets(on_images: Iterable[set[int]]) -> KeywordSets:
+    return Counter(map(frozenset, on_images))
+
+
+def _tally(tree: KeywordTree, sets: KeywordSets) -> Counter[int]:
     """An image counts once under a parent, however many of its children it has."""
     counts: Counter[int] = Counter()
-    for held, times in Counter(map(frozenset, on_images)).items():
+    for held, times in sets.items():
         for keyword in set(chain(*map(tree.lineage, held))):
             counts[keyword] += times
     return counts

@@ -13,6 +13,7 @@ from picsom.files.keywords import keyword_key, parse_keyword
 from picsom.library.context import LibraryContext
 from picsom.library.listing import Page, page_of
 from picsom.storage import keyword_counts, keyword_tree, keywords
+from picsom.storage.catalogue import fact
 from picsom.storage.keyword_tree import Keyword, KeywordTree, is_rooted
 
 NEAR_MISS = 0.7
@@ -85,10 +86,13 @@ class KeywordListing:
         return [KeywordMatch(*_described(tree[each], counts), named == [each]) for each in best]
 
     def _counted(self, db: Connection) -> tuple[KeywordTree, dict[int, int]]:
-        cache, revision = self._context.view().cache, keywords.revision(db)
-        return keyword_tree.load(db), cache.get(
-            ("keyword counts", revision), lambda: keyword_counts.present(db)
-        )
+        cache = self._context.view().cache
+
+        def count() -> dict[int, int]:
+            state = "keywords of absent images", fact(db, keyword_counts.ABSENT_REVISION)
+            return keyword_counts.present(db, cache.get(state, partial(keyword_counts.of_absent, db)))
+
+        return keyword_tree.load(db), cache.get(("keyword counts", keywords.revision(db)), count)
 
     def _with_covers(
         self, db: Connection, chosen: list[Keyword], counts: dict[int, int]
