@@ -44,7 +44,7 @@ def marks(relevant=(), nonrelevant=(), **more):
     return Feedback(np.array(relevant, int), np.array(nonrelevant, int), **more)
 
 
-def space_of(vectors, used, hashes, recipe):
+def space_of(vectors, used, hashes, recipe, role="ranking"):
     reduction = Reduction.fit(vectors[used], recipe)
     reduced = reduction.apply(vectors) * used[..., None]
     som = TreeSom.train(reduced[used], depth=depth_for(used.sum()))
@@ -54,7 +54,7 @@ def space_of(vectors, used, hashes, recipe):
     for row, count in enumerate(used.sum(1)):
         composites = vectors[row, :count].cumsum(0)[1:] / np.arange(2, count + 1)[:, None]
         units[row, count : 2 * count - 1] = som.units(reduction.apply(composites))
-    return Space(reduction, som, reduction.encode(reduced), units, postings)
+    return Space(reduction, som, reduction.encode(reduced), units, postings, role)
 
 
 def paint_index(pictures, descriptors=("dinov2",), seed=0, noise=0.35):
@@ -76,9 +76,9 @@ def paint_index(pictures, descriptors=("dinov2",), seed=0, noise=0.35):
         subject = 2 * leaves[np.arange(pictures), slots]
         images = ((leaves * used[..., None]).sum(1) + subject)[:, None]
         recipe = Recipe(DIMENSIONS, unit_length=True) if name in ("dinov2", "siglip") else Recipe(3)
-        spaces[SpaceKey(name, "images")] = space_of(images, used[:, :1], hashes, recipe)
-        if name != "siglip":
-            spaces[SpaceKey(name, "segments")] = space_of(leaves, used, hashes, recipe)
+        role = {"dinov2": "segmenting", "siglip": "text"}.get(name, "ranking")
+        spaces[SpaceKey(name, "images")] = space_of(images, used[:, :1], hashes, recipe, role)
+        spaces[SpaceKey(name, "segments")] = space_of(leaves, used, hashes, recipe, role)
 
     merges = np.zeros((pictures, LEAVES - 1, 2), np.uint8)
     areas = np.zeros((pictures, 2 * LEAVES - 1), np.float16)
