@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 SLIP_MS = 450
 """The query page takes a quicker repeat of "Next round" for an accident."""
 
@@ -26,12 +27,31 @@ def round_shown(page, number):
     return tiles(page)
 
 
+def _call(page, module, function):
+    address = f'new URL("{module}", document.querySelector("script").src)'
+    page.evaluate(f"async () => (await import({address})).{function}()")
+
+
 def stored(page):
     """Wait until the server has every change that was made on the page."""
-    page.evaluate("""async () => {
-      const api = await import(new URL("api.js", document.querySelector("script").src));
-      await api.written();
-    }""")
+    _call(page, "api.js", "written")
+
+
+def catch_up(page):
+    """Let the page ask for the library's status, as it does every few seconds, and draw what follows."""
+    tiles(page)
+    _call(page, "status.js", "followStatus")
+    _call(page, "changes.js", "redrawn")
+
+
+def leave_and_come_back(page, meanwhile=lambda: None):
+    """Return to a page that the browser has kept alive in its back/forward cache."""
+    page.evaluate("window.kept = true")
+    page.get_by_role("link", name="Map", exact=True).click()
+    page.wait_for_url("**/map*")
+    meanwhile()
+    page.go_back(wait_until="commit")
+    assert page.evaluate("window.kept")
 
 
 def drag(page, target, box):

@@ -36,6 +36,7 @@ def show_round(page: Page) -> None:
     """The second round from one picture, half marked. Marks follow the keywords, which some pictures lack."""
     wanted = [image["id"] for image in ask(page, f"images?keywords={SOUGHT}")["items"]]
     page.goto(f"./?image={wanted[0]}")
+    page.evaluate("localStorage.unmarked = 'skip'")
     page.click("#more-like-this")
     for number in (1, 2):
         expect(page.locator("[value=round] .count")).to_have_text(str(number))
@@ -43,7 +44,6 @@ def show_round(page: Page) -> None:
             if tile.get_attribute("data-image") in wanted:
                 tile.click()
         if number == 1:
-            page.select_option("#unmarked", "skip")
             page.click("#next-round")
     page.mouse.move(0, 0)
 

@@ -97,4 +97,3 @@ export async function everything(path, parameters) {
 }
 
 addEventListener("beforeunload", (event) => unsent && event.preventDefault());
-export const postList = (path, name, items) => post(path, { [name]: items });

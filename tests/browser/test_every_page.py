@@ -7,14 +7,13 @@ from axe_playwright_python.sync_playwright import Axe
 from fastapi import Response
 from playwright.sync_api import expect
 
-from on_page import tiles
+from on_page import PHONE, tiles
 from painted import paint_folder
 from picsom import Library
 from picsom.library import Page, Progress
 from picsom.web import create_app
 from picsom.web.pages import PAGES
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True}
 STICKING_OUT = """() => [...document.querySelectorAll("button, a, input, select, h1, td, .tile")]
   .filter((node) => node.checkVisibility() && node.getBoundingClientRect().right > innerWidth)
   .map((node) => node.outerHTML.slice(0, 80))"""
@@ -24,11 +23,12 @@ def tour(page, query):
     """Open every page, and each kind of dialog. Yields a name for each once it has been filled."""
     stops = [
         ("./", ".tile", {"Space": "#selection", "f": "#narrowing", "e": "#export", "Enter": "#tree li"}),
-        (f"query?id={query}", ".tile", {"k": "#prompt", "3": "#accept"}),
+        (f"query?id={query}", ".tile", {"k": "#saving", "3": "#accept"}),
         ("queries", "#cards a", {}),
         ("keywords", "#terms a", {"n": "#prompt"}),
         ("history", "#summary:has-text('change')", {}),
         ("keyword?name=red", ".tile", {"4": "#surfaces canvas"}),
+        ("review", ".tile, #empty h2", {}),
         ("map", "#level:not(:empty)", {"ArrowRight": "#place:has-text('here')"}),
         ("folders", "#folders tr", {}),
         ("problems", "h1:has-text('Every')", {}),
@@ -109,19 +109,23 @@ def test_empty_library_says_what_to_do_shows_progress_and_fills_by_itself(visit,
         expect(page.locator("#problems")).to_contain_text("<b>notes.jpg")
 
 
-def test_words_are_turned_on_only_after_the_download_is_agreed_to(page, library, monkeypatch):
-    plans = []
+def test_words_state_their_download_its_progress_and_why_they_are_missing(page, library, monkeypatch):
+    plans, status = [], library.status()
     monkeypatch.setattr(library, "in_background", plans.append)
     page.goto("./")
     page.fill("#start input", "a boat")
-    page.keyboard.press("Enter")
-    page.get_by_role("link", name="Turn on search by words").click()
-    page.click("#add-words")
-    expect(page.locator("#confirm")).to_contain_text("800 MB")
-    assert plans == []
+    page.get_by_role("option", name="See why").click()
+    expect(page.locator("#words")).to_contain_text("1.5 GB")
     with page.expect_response("**/words"):
         page.get_by_role("button", name="Download").click()
     assert [plan.words for plan in plans] == [True]
+
+    progress = Progress("Downloading", 300_000_000, 1_500_000_000, 120, unit="bytes")
+    monkeypatch.setattr(library, "status", lambda: replace(status, progress=progress))
+    expect(page.locator("#activity")).to_have_text("Downloading · 300 MB of 1,500 MB · 2 min left")
+    monkeypatch.setattr(library, "status", lambda: replace(status, words_error="The disk is full."))
+    expect(page.locator("#words-error")).to_have_text("The disk is full.")
+    expect(page.get_by_role("button", name="Try again")).to_be_enabled()
 
 
 def test_what_is_gone_says_so(page, errors):
@@ -131,7 +135,7 @@ def test_what_is_gone_says_so(page, errors):
         assert "404" in errors.pop()[0]
 
 
-def test_login_leads_to_a_read_only_library_without_editing_controls(library, visit, errors):
+def test_login_leads_to_a_read_only_library_without_editing_controls(library, query, visit, errors):
     library.settings = library.settings.read(password="kesäinen järvi", read_only=True)
     page = visit(create_app(library))
     page.goto("keyword?name=red")
@@ -141,10 +145,17 @@ def test_login_leads_to_a_read_only_library_without_editing_controls(library, vi
     page.keyboard.press("Enter")
     tiles(page)
     page.keyboard.press("y")
-    assert page.locator("#rename, #delete, #tag, .tile[data-mark]").count() == 0
+    assert page.locator("#rename, #delete, #tag, .tile[data-mark]").filter(visible=True).count() == 0
     page.keyboard.press("m")
     page.locator("#next-round").click()
     expect(page.locator("[value=round] .count")).to_have_text("2")
+    page.keyboard.press("z")
+    expect(page.locator("[value=round] .count")).to_have_text("1")
+
+    page.goto(f"query?id={query}")
+    expect(page.locator("#instruction")).to_contain_text("the owner’s")
+    offered = page.locator("main button").filter(visible=True).all_inner_texts()
+    assert [text.split()[0] for text in offered] == ["Round", "Found", "Likely", "What", "Export"]
 
 
 def test_grid_holds_few_elements_however_long_it_is(page, library, monkeypatch):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from on_page import SLIP_MS, drag, marked, round_shown, stored, tile, tiles
+from on_page import SLIP_MS, drag, leave_and_come_back, marked, round_shown, stored, tile, tiles
 from picsom.library import Mark
 
 
@@ -30,31 +30,30 @@ def test_every_way_of_marking_is_stored_and_can_be_undone(page, library, query):
     assert standing(library, query, True) == standing(library, query, False) == set()
 
 
-def test_quick_marks_travel_together_and_keep_their_order(page, library, query):
+def test_quick_marks_keep_their_order(page, library, query):
     page.goto(f"query?id={query}")
-    shown, sent = tiles(page), []
-    page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    shown = tiles(page)
     page.eval_on_selector_all(".tile", "tiles => [0, 1, 2, 3].forEach((place) => tiles[place].click())")
     expect(marked(page)).to_have_count(4)
     page.evaluate("[0, 1].forEach(() => document.getElementById('mark-all').click())")
     tile(page, shown[7]).click()
     stored(page)
     assert standing(library, query, True) == {shown[7]}
-    assert len(sent) < 7
 
 
 def test_unmarked_pictures_count_as_the_page_says(page, library, query):
     page.goto(f"query?id={query}")
     first = tiles(page)
     tile(page, first[0]).click()
-    expect(page.locator("#unmarked-count")).to_have_text("19 unmarked")
+    expect(page.locator("#instruction")).to_contain_text("19 unmarked will count as no")
     page.click("#next-round")
     round_shown(page, 2)
     assert standing(library, query, False) == {*first[1:]}
 
     page.keyboard.press("z")
     assert round_shown(page, 1) == first
-    expect(page.locator("#unmarked-count")).to_have_text("19 unmarked")
+    expect(page.locator("#instruction")).to_contain_text("19 unmarked will count as no")
+    page.click("#explain summary")
     page.select_option("#unmarked", label="are skipped")
     page.wait_for_timeout(SLIP_MS)
     page.keyboard.press("r")
@@ -74,8 +73,7 @@ def test_back_reload_double_submit_and_second_tab_lose_nothing(page, library, qu
     expect(page.locator("#viewer")).to_be_visible()
     page.go_back()
     expect(page.locator("#viewer")).to_be_hidden()
-    page.get_by_role("link", name="Keywords").click()
-    page.go_back()
+    leave_and_come_back(page)
     expect(marked(page)).to_have_count(1)
 
     other = page.context.new_page()
@@ -89,14 +87,20 @@ def test_back_reload_double_submit_and_second_tab_lose_nothing(page, library, qu
     assert standing(library, query, True) == {*first[:2]}
 
 
-def test_page_catches_up_with_another_browser(page, library, query):
+def test_page_that_is_behind_another_browser_loses_no_mark_and_skips_no_round(page, library, query):
     page.goto(f"query?id={query}")
     first = tiles(page)
+    page.route("**/status", lambda _: None)
     ahead = library.queries.next_round(query, [Mark(first[5], True)])
-    tile(page, first[0]).click()
-    page.click("#next-round")
+    page.evaluate("""async () => {
+      document.querySelector(".tile").click();
+      await new Promise((done) => setTimeout(done));
+      document.getElementById("next-round").click();
+    }""")
+    stored(page)
     assert round_shown(page, 2) == [result.image for result in ahead.results]
     expect(page.locator("#found")).to_have_text("3")
+    assert standing(library, query, False) == set()
 
 
 def test_likely_rest_is_accepted_in_one_step_that_can_be_undone(page, library, query, having):
@@ -109,35 +113,37 @@ def test_likely_rest_is_accepted_in_one_step_that_can_be_undone(page, library, q
     page.click("#show-likely")
     expect(page.locator("#accept")).to_be_visible()
     page.locator("#chance").fill("5")
-    listed = len(library.queries.likely(query, 0.05).results)
-    expect(page.locator("#accept")).to_contain_text(f"Accept {listed} pictures")
-    tile(page, tiles(page)[-1]).click(button="right")
-    page.get_by_role("button", name="Update the list").click()
-    stored(page)
     likely = [result.image for result in library.queries.likely(query, 0.05).results]
     assert red.intersection(likely)
+    expect(page.locator("#accept")).to_contain_text(f"Accept {len(likely)} pictures")
+    tile(page, likely.pop(0)).click()
+    # Neither a slider that has not been let go nor new marks change what the button accepts.
+    page.evaluate("document.getElementById('chance').value = 95")
     page.get_by_role("button", name=f"Accept {len(likely)} pictures").dblclick()
     expect(page.locator("#found")).to_have_text(str(len(before) + len(likely)))
+    assert library.queries.get(query).found == before + likely
     page.locator("#toast").get_by_role("button", name="Undo").click()
     round_shown(page, 1)
     assert library.queries.get(query).found == before
 
 
-def test_mark_that_the_server_did_not_get_is_not_left_on_show(page, query, errors):
+def test_check_for_misses_gives_an_interval_once_its_sample_is_judged(page, library, query, having):
+    page.set_viewport_size({"width": 2400, "height": 2000})
     page.goto(f"query?id={query}")
-    shown = tiles(page)
-    page.route("**/marks", lambda route: route.abort())
-    tile(page, shown[0]).click()
-    expect(page.locator("#toast")).to_contain_text("does not answer")
-    expect(marked(page)).to_have_count(0)
-    assert "ERR_FAILED" in errors.pop()[0]
+    tiles(page)
+    page.click("#check")
+    for image in having("red").intersection(round_shown(page, 2)):
+        tile(page, image).dispatch_event("click")
+    expect(page.locator("#recall")).to_contain_text("still need a yes or a no")
+    page.get_by_role("button", name="None of the rest match").click()
+    expect(page.locator("#recall")).to_contain_text("you have found 100% and missed 0, with 90% confidence")
 
 
 def test_query_is_renamed_explained_and_deleted(page, library, query):
     page.goto(f"query?id={query}")
     tile(page, tiles(page)[0]).hover()
     expect(page.locator(".tile:hover .mask")).to_be_visible()
-    page.get_by_text("Explain").click()
+    page.click("#explain summary")
     expect(page.locator("#weights li")).to_have_count(len(library.queries.round(query).weights))
     page.get_by_label("Group near-duplicates").check()
     expect(page.locator("#toast")).to_contain_text("next round")
@@ -149,5 +155,6 @@ def test_query_is_renamed_explained_and_deleted(page, library, query):
     expect(page).to_have_title("Red things · PicSOM")
     page.click("#open-menu")
     page.click("#delete")
-    page.locator("#confirm .primary").click()
     expect(page.locator("#empty")).to_contain_text("No queries yet")
+    page.locator("#toast").get_by_role("button", name="Undo").click()
+    expect(page.locator("#cards")).to_contain_text("Red things")

@@ -59,8 +59,12 @@ def test_clicked_segment_becomes_an_example(page, library, started):
 def test_selected_pictures_start_a_query_that_stays_narrowed(page, library, started, having):
     page.goto("./")
     page.click("#narrow")
-    page.get_by_label("Without the keyword").fill("red")
     page.get_by_label("Subfolder").fill("water/")
+    page.get_by_label("Without the keyword").fill("redd")
+    page.keyboard.press("Enter")
+    expect(page.locator("#narrowing .fault")).to_contain_text("redd")
+    page.get_by_label("Without the keyword").fill("reds")
+    page.get_by_role("option", name="red").click()
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("30 pictures")
     chosen = tiles(page)[:2]
@@ -71,6 +75,12 @@ def test_selected_pictures_start_a_query_that_stays_narrowed(page, library, star
     assert {*tiles(page)} <= having("water") - having("red")
     page.get_by_role("button", name="Drop the condition “without red”").click()
     expect(page.locator("#conditions li")).to_have_count(1)
+
+    page.fill("#start input", "yellow")
+    page.keyboard.press("Enter")
+    page.click("#find-more")
+    page.wait_for_url("**/query?*")
+    assert started().options.filter.under.strip("/") == "water"
 
 
 def test_view_that_is_narrowed_to_nothing_says_so_and_keeps_its_conditions(page):
@@ -102,9 +112,7 @@ def test_place_on_the_map_starts_a_query(page, library, started):
 def test_keyword_starts_a_query_among_the_pictures_that_lack_it(page, started, having):
     page.goto("./")
     page.fill("#start input", "yel")
-    page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("1 keyword")
-    page.get_by_role("link", name="yellow").click()
+    page.get_by_role("option", name="yellow").first.click()
     page.click("#find-more")
     assert started().options.keyword == "yellow"
     assert not having("yellow").intersection(tiles(page))

@@ -36,10 +36,10 @@ def test_whole_job_by_mouse(page, library, having):
     expect(page.locator("#found")).to_have_text(str(len(red)))
 
     click("Save as a keyword")
-    page.locator("#prompt input").fill("ball")
-    click("Save", page.locator("#prompt"))
+    page.locator("#saving [name=keyword]").fill("ball")
+    click("Save", page.locator("#saving"))
     expect(page.locator("h1")).to_have_text("ball")
-    page.locator("#toast").get_by_role("link", name="ball").click()
+    page.locator("#toast").get_by_role("link", name="Open").click()
     expect(page.locator("h1")).to_have_text("Where is ball?")
     assert having("ball") == red
 
@@ -85,11 +85,13 @@ def test_whole_job_by_keyboard(page, library, having):
     assert found > 0.8 * len(purple)
 
     press("k")
+    expect(page.locator("#saving")).to_be_visible()
     page.keyboard.type("plum\n")
     expect(page.locator("h1")).to_have_text("plum")
     assert len(having("plum") & purple) == len(having("plum")) == found
 
     press("e")
+    expect(page.locator("#export")).to_be_visible()
     press("ArrowDown")
     with page.expect_download() as download:
         press("Enter")

@@ -26,7 +26,7 @@ export class Grid {
   current = 0;
   /** The tiles on the page, by index: {node, item, box}. */
   tiles = new Map();
-  /** The images that have been on screen since `show`. */
+  /** The images that have been on screen, with their thumbnails, since `show`. */
   seen = new Set();
   #watcher = new IntersectionObserver((entries) => this.#notice(entries), { threshold: SEEN_SHARE });
   #headings = element("div", { "aria-hidden": "true" });
@@ -229,7 +229,6 @@ export class Grid {
 
   #mount(index, item, box) {
     const node = this.tiles.get(index)?.node ?? this.sheet.appendChild(this.#tile(index, item));
-    if (!this.tiles.has(index)) this.#watcher.observe(node);
     place(node, box);
     this.tiles.set(index, { node, item, box });
   }
@@ -249,8 +248,9 @@ export class Grid {
       "aria-label": item.paths?.[0] ?? `Picture ${index + 1}`,
       "aria-posinset": index + 1, "aria-setsize": this.listing.total,
     };
+    const watch = ({ target }) => this.#watcher.observe(target.parentNode);
     return element("div", attributes,
-      element("img", { src: this.#options.source?.(item) ?? thumbnailUrl(item.image), alt: "" }),
+      element("img", { src: this.#options.source?.(item) ?? thumbnailUrl(item.image), alt: "", load: watch }),
       ...(this.#options.layers?.(item) ?? []),
       element("span", { class: "badge" }),
       element("span", { class: "open", title: "Open (Enter)" }));

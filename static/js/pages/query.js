@@ -1,243 +1,258 @@
 // One query: mark a round, take the next, and finish with a keyword or an export.
 
-import { parameter } from "../address.js";
-import { get, post, segmentUrl, send, written } from "../api.js";
-import { askText, confirmed } from "../asking.js";
-import { $, isPressed } from "../dom.js";
-import { showEmpty } from "../empty.js";
+import { link } from "../address.js";
+import { getInTurn, Refusal, segmentUrl, send, written } from "../api.js";
+import { ask, askText } from "../asking.js";
+import { announce, announceOnNextPage, onChange } from "../changes.js";
+import { $, element, isPressed, locked } from "../dom.js";
+import { showRefusal } from "../empty.js";
 import { exportSelection } from "../exporting.js";
 import { Grid } from "../grid/grid.js";
 import { enableMarking } from "../grid/marking.js";
 import { showFilter } from "../narrowing.js";
-import { Marks } from "../query/marks.js";
-import { drawExamples, drawProgress, drawWeights } from "../query/panel.js";
+import { drawExamples, drawProgress, drawRecall, drawWeights, openPanel } from "../query/panel.js";
+import { drawPhrases, firstPhrase } from "../query/phrases.js";
 import { cancelPreview, previewSoon } from "../query/preview.js";
-import { showResults } from "../query/results.js";
+import { Results } from "../query/results.js";
+import { imagesOf, StoredQuery } from "../query/stored.js";
 import { takeUploads } from "../starting.js";
-import { addKeyword } from "../tagging.js";
-import { toast } from "../toast.js";
-import { undo, undoable, undoOtherwise } from "../undo.js";
 import { openViewer } from "../viewer/viewer.js";
 import { countView, currentView, onView, setView } from "../views.js";
-import { number, pictures } from "../wording.js";
+import { click, number, pictures } from "../wording.js";
 
 const INSTRUCTIONS = {
-  best: "Click the pictures that match.",
-  doubtful: "These could go either way. Click those that match.",
-  accepted: "These were accepted. Click any to take it out.",
+  best: `${click} the pictures that match.`,
+  doubtful: `These could go either way. ${click} those that match.`,
+  check: `A random sample of the rest. ${click} every one that matches.`,
+  accepted: `These were accepted. ${click} any to take it out.`,
+  found: `${click} a picture to take it out of the set.`,
+  likely: `${click} any that do not match, then accept the others.`,
+  locked: "This query is the owner’s. You can look at it, export it, or start your own.",
 };
-/** A second submit this soon after a round has come, with nothing marked, is a slip of the finger. */
+/** A submit this soon after a round has come, with nothing marked, was meant for the round before. */
 const SLIP_MS = 400;
 
-const id = parameter("id");
-const path = `queries/${encodeURIComponent(id)}`;
 const grid = new Grid($("grid"));
-const marks = new Marks(id);
-const otherTabs = new BroadcastChannel(path);
-let query;
-let ranking = false;
-let arrival = { time: -Infinity };
+const query = new StoredQuery(document.body.dataset.query, draw);
+const results = new Results(grid, query);
+let isAdvancing = false;
+let arrival = -Infinity;
 let preview;
-let savedAs;
-/** The marks that the list on show was made with. */
-let listedWith;
+const drawn = new Map();
 
+/** Call `redraw` unless this part already shows these facts, so that nothing is replaced under the pointer. */
+function drawIfChanged(part, facts, redraw) {
+  if (drawn.get(part) === JSON.stringify(facts)) return;
+  drawn.set(part, JSON.stringify(facts));
+  redraw();
+}
+
+const unmarked = (items) => items.filter((item) => query.markOf(item) === null);
+const showsRound = () => results.shown.view === "round" && results.shown.round === query.state.current.number;
+/** A picture that was never on screen must not count as no. */
+const passedOver = () => (showsRound() ? unmarked(results.shown.items).filter(({ image }) => grid.seen.has(image)) : []);
 const rejectsRest = () => $("unmarked").value === "no";
-const imagesOf = (items) => items.flatMap(({ image, duplicates = [] }) => [image, ...duplicates]);
-const inRound = (mark) => imagesOf(query.current.results).filter((image) => marks.markOf({ image }) === mark);
 
-function drawPanel(latest = preview) {
-  preview = latest;
-  drawProgress(query, marks.found.length, inRound(true).length, preview);
+function restOfRound() {
+  const passed = new Set(passedOver());
+  const unseen = unmarked(showsRound() ? results.shown.items : query.state.current.results).filter((item) => !passed.has(item));
+  return { reject_rest: rejectsRest(), unseen: imagesOf(unseen) };
 }
 
-function drawMarks() {
-  grid.refresh();
-  drawPanel();
-  countView("round", query.current.number);
-  countView("found", number(marks.found.length));
-  $("unmarked-count").textContent = `${number(inRound(null).length)} unmarked`;
-  $("instruction").textContent = INSTRUCTIONS[query.current.kind];
-  $("accept").disabled = !grid.listing.total;
-  $("accept").firstChild.textContent = listedWith === marks.revision ? `Accept ${pictures(grid.listing.total)}` : "Update the list";
-  if (currentView() === "round" && !document.hidden) previewSoon(path, { reject_rest: rejectsRest() }, drawPanel);
+function drawFoot() {
+  const [{ view, items }, { kind }] = [results.shown, query.state.current];
+  const [left, passed] = [unmarked(items).length, passedOver().length];
+  const rest = passed > 0 && kind !== "accepted" && `${number(passed)} unmarked ${rejectsRest() ? "will count as no" : "will be skipped"}.`;
+  const below = view === "round" && left > passed && grid.seen.size > 0 && `${number(left - passed)} more to scroll to.`;
+  const notes = element("span", { class: "quiet" }, [rest, below].filter(Boolean).join(" "));
+  $("instruction").replaceChildren(...(locked ? [INSTRUCTIONS.locked] : [INSTRUCTIONS[view === "round" ? kind : view] ?? "", " ", notes]));
+  $("mark-all").hidden = kind === "check";
+  Object.assign($("reject-rest"), { hidden: kind !== "check", disabled: !passed });
+  $("accept").disabled = view !== "likely" || !left;
+  $("accept").firstChild.textContent = view === "likely" ? `Accept ${pictures(imagesOf(unmarked(items)).length)}` : "Accept";
+  if (showsRound() && !locked && !isAdvancing && !document.hidden) previewSoon(query.path, restOfRound(), drawOutlook);
 }
 
-async function show() {
-  listedWith = marks.revision;
-  await showResults(grid, query, marks);
-  drawMarks();
-  drawWeights(query);
-  grid.offerFocus();
+function drawOutlook(latest = preview) {
+  const { options, current } = query.state;
+  preview = latest?.number === current.number + 1 ? latest : undefined;
+  drawProgress(query.state, preview);
+  const { guesses = [] } = preview ?? current;
+  drawIfChanged("phrases", [options, guesses.map(({ words }) => words)], () => drawPhrases(options, guesses, changeWords));
 }
 
-/** Take the server's word for everything, as another tab may have changed it. */
-async function reload() {
-  const { revision } = marks;
-  await written();
-  const [before, loaded] = [query, await get(path)];
-  if (revision !== marks.revision) return reload();
-  query = loaded;
-  marks.load(query.marks);
-  document.title = `${query.name} · PicSOM`;
-  $("name").textContent = query.name;
-  for (const field of $("options").elements) field[field.type === "checkbox" ? "checked" : "value"] = query.options[field.name];
-  showFilter(query.options.filter, (filter) => changeOptions({ filter }));
-  drawExamples(query);
-  return JSON.stringify(before?.current.results) === JSON.stringify(query.current.results) ? drawMarks() : show();
+/** Everything on the page follows from the stored query, and is drawn here. */
+async function draw() {
+  const { name, options, examples, current, found, rejected } = query.state;
+  document.title = `${name} · PicSOM`;
+  $("name").textContent = name;
+  countView("round", current.number);
+  countView("found", number(found.length));
+  for (const field of $("options").elements) field[field.type === "checkbox" ? "checked" : "value"] = options[field.name];
+  drawIfChanged("filter", options.filter, () => showFilter(options.filter, !locked && ((filter) => changeOptions({ filter }))));
+  drawIfChanged("examples", [examples, options.keyword], () => drawExamples(query.state));
+  drawIfChanged("weights", current.weights, () => drawWeights(query.state));
+  drawIfChanged("recall", [current.number, found, rejected.length], () =>
+    getInTurn(`${query.path}/recall`).then(drawRecall, () => drawn.delete("recall")));
+  drawOutlook();
+  const { round } = results.shown;
+  if (await results.draw()) grid.offerFocus();
+  if (round && round !== results.shown.round) arrival = performance.now();
+  drawFoot();
 }
 
-async function changed(writing) {
-  await writing;
-  otherTabs.postMessage("changed");
-  await reload();
+function mark(items, relevant, part) {
+  arrival = -Infinity;
+  return query.mark(part ? [items[0].image] : imagesOf(items), relevant, part);
 }
 
-async function mark(items, relevant, part) {
-  const images = part ? [items[0].image] : imagesOf(items);
-  const { stored, takeBack } = marks.set(images, relevant, part);
-  undoable(() => changed(takeBack()).then(() => grid.redraw(images)));
-  drawMarks();
-  // A mark that the server did not take must not stay on show.
-  await stored.catch((error) => {
-    marks.load(query.marks);
-    drawMarks();
-    reload().catch(() => {});
-    throw error;
-  });
-  otherTabs.postMessage("changed");
-  if (part) await reload().then(() => grid.redraw(images));
-}
-
-function undoRound(round = query.current.number) {
-  setView("round");
-  return changed(send("DELETE", `${path}/rounds/${round}`)).then(show);
-}
-
-async function nextRound(doubtful) {
-  if (ranking || (performance.now() - arrival.time < SLIP_MS && arrival.revision === marks.revision)) return;
-  ranking = true;
+/** One step to a new round, at a time. */
+async function advance(below, body) {
+  if (isAdvancing || performance.now() - arrival < SLIP_MS) return undefined;
+  isAdvancing = true;
   cancelPreview();
-  const rejected = rejectsRest() ? inRound(null) : [];
-  const body = { after: query.current.number, doubtful, reject_rest: rejectsRest() };
-  const answer = await post(`${path}/rounds`, body).finally(() => (ranking = false));
-  undoable(async () => {
-    await undoRound(answer.number);
-    if (rejected.length) await changed(marks.set(rejected, null).stored);
-  });
-  query.found_per_round[query.current.number - 1] = inRound(true).length;
-  marks.assume(rejected, false);
-  query.current = answer;
-  arrival = { time: performance.now(), revision: marks.revision };
+  const answer = await query.write("POST", below, body).finally(() => (isAdvancing = false));
+  arrival = performance.now();
   setView("round");
-  await show();
-  otherTabs.postMessage("changed");
-  // Another browser may have been ahead of this one, and then the guesses above are wrong.
-  await grid.painted();
-  await reload();
+  await draw();
+  return answer;
 }
 
-/** In a round that has been gone through, the unmarked pictures are not among the likely rest. */
-async function showLikely() {
-  const rest = query.current.results.filter((item) => marks.markOf(item) === null);
-  if (currentView() === "round" && rejectsRest() && rest.length && inRound(true).length) await mark(rest, false);
-  setView("likely");
-  await written().then(show);
-}
+const nextRound = (kind) => advance("/rounds", { after: query.state.current.number, ...restOfRound(), ...kind });
 
-/** New marks change what is likely, and nothing is accepted that has not been on the list. */
 async function accept() {
-  if (listedWith !== marks.revision) return written().then(show);
-  if (ranking) return;
-  ranking = true;
-  const { number: round, results } = await post(`${path}/accept`, { at_least: $("chance").value / 100 }).finally(() => (ranking = false));
-  undoable(() => undoRound(round), `Accepted ${pictures(results.length)}.`);
-  setView("round");
-  await changed();
+  const answer = await advance("/accept", { images: imagesOf(unmarked(results.shown.items)) });
+  if (answer) announce(answer);
+}
+
+async function showView() {
+  await written();
+  results.expire();
+  await draw();
+}
+
+/** In a round that has been gone through, the pictures passed over are not among the likely rest. */
+async function showLikely() {
+  const rest = rejectsRest() && results.shown.items.some((item) => query.markOf(item)) ? passedOver() : [];
+  if (rest.length) await mark(rest, false);
+  setView("likely");
+  await showView();
+}
+
+/** The options are replaced as a whole, so they are read anew first. */
+async function storeOptions(changes) {
+  await query.load();
+  return query.write("PATCH", "", { options: { ...query.state.options, ...changes } });
 }
 
 async function changeOptions(changes) {
-  await changed(send("PATCH", path, { options: { ...query.options, ...changes } }));
-  toast("This holds from the next round on.");
+  announce(await storeOptions(changes).finally(draw), "It holds from the next round on.");
 }
 
-async function rename() {
-  const name = await askText("Rename this query", "Name", { action: "Rename", value: query.name });
-  if (name) await changed(send("PATCH", path, { name }));
+/** New words rank anew at once, and pass no judgement on the round on show. */
+async function changeWords(changes) {
+  await storeOptions(changes);
+  openPanel(false);
+  arrival = -Infinity;
+  await nextRound({ reject_rest: true, unseen: imagesOf(unmarked(query.state.current.results)) });
+}
+
+function rename() {
+  const use = async (name) => announce(await query.write("PATCH", "", { name }));
+  return askText("Rename this query", "Name", { action: "Rename", value: query.state.name, use });
 }
 
 async function remove() {
-  if (!(await confirmed(`Delete “${query.name}”?`, "Its rounds and marks go. Keywords and pictures stay.", "Delete"))) return;
   cancelPreview();
-  await send("DELETE", path);
+  announceOnNextPage(await send("DELETE", query.path));
   location.replace("queries");
 }
 
+async function withFound() {
+  await query.load();
+  if (!query.state.found.length) throw new Refusal("Nothing has been found yet. Mark some pictures first.");
+  return query.state;
+}
+
 async function save() {
-  if (!marks.found.length) return toast("Mark some pictures first.");
-  const value = savedAs ?? query.options.keyword ?? query.options.words ?? "";
-  const keyword = await askText(`Save ${pictures(marks.found.length)} as a keyword`, "A new keyword, or one to add them to", { value, keywords: true });
-  if (!keyword) return;
-  await addKeyword(keyword, marks.found);
-  savedAs = keyword;
-  if (/^(Like .*|Browsing)$/.test(query.name)) await changed(send("PATCH", path, { name: keyword }));
+  const { found, options, saved_as: savedAs, taken_out: takenOut } = await withFound();
+  const form = $("saving").querySelector("form");
+  form.reset();
+  form.keyword.value = savedAs ?? options.keyword ?? firstPhrase(options) ?? "";
+  form.keyword.oninput = () => (form.take_off.disabled = $("taken-out").hidden = !takenOut.length || form.keyword.value.trim() !== savedAs);
+  form.keyword.oninput();
+  $("taken-out").lastChild.textContent = `Take it off the ${pictures(takenOut.length)} that you have taken out since`;
+  const saving = ask($("saving"), `Save ${pictures(found.length)} as a keyword`, (answer) =>
+    query.write("POST", "/save", { keyword: answer.get("keyword"), images: found, take_off: answer.has("take_off") ? takenOut : [] }));
+  form.keyword.select();
+  const answer = await saving;
+  if (answer) announce(answer, element("a", { href: link("keyword", { name: query.state.saved_as }) }, "Open"));
 }
 
-/** Masks are of a keyword, so they are on offer once the set has been saved as one. */
-function exportFound() {
-  if (!marks.found.length) return toast("Mark some pictures first.");
-  return exportSelection(`Export ${pictures(marks.found.length)}`, { query: id }, savedAs ? [savedAs] : []);
+/** Outlines are of a keyword, so they are on offer once the set has been saved as one. */
+async function exportFound() {
+  const { found, saved_as: savedAs } = await withFound();
+  await exportSelection(`Export ${pictures(found.length)}`, { query: query.id }, savedAs ? [savedAs] : []);
 }
 
-/** After a reload, undoing goes on from the server's record: the latest mark, or else the round. */
-async function undoLatest() {
-  await reload();
-  const latest = query.marks.findLast(({ round, image }) => image && round === query.current.number);
-  if (latest && query.current.kind !== "accepted") await changed(marks.set([latest.image], null).stored);
-  else await undoRound();
+async function load() {
+  const showParts = (shown) => document.querySelectorAll("main .bar, main .side").forEach((part) => (part.hidden = !shown));
+  try {
+    await query.load();
+    showParts(true);
+  } catch (error) {
+    showRefusal(error);
+    showParts(false);
+    results.expire();
+  }
 }
 
 const verdict = {
-  question: "Does it match?",
+  question: !locked && "Does it match?",
   partQuestion: "Is this part what you mean?",
-  markOf: marks.markOf,
+  markOf: query.markOf,
   mark,
   overlay: (item) => isPressed($("show-matches")) && item.node != null && segmentUrl(item.image, item.node),
 };
 
-enableMarking(grid, { markOf: marks.markOf, mark, open: (index) => openViewer(grid, index, verdict) });
-takeUploads(async (examples) => {
-  await changed(post(`${path}/examples`, { examples }));
-  toast("It counts from the next round on.");
+enableMarking(grid, {
+  clickOpens: locked,
+  get clickSays() {
+    return locked || results.shown.view !== "likely";
+  },
+  markOf: query.markOf,
+  mark: (items, relevant) => locked || mark(items, relevant),
+  open: (index) => openViewer(grid, index, verdict),
 });
-undoOtherwise(undoLatest);
-onView(() => written().then(show));
+if (!locked) takeUploads(async (examples) => announce(await query.write("POST", "/examples", { examples }), "It counts from the next round on."));
+onView(showView);
+onChange((cause) => {
+  if (cause === "undo" && currentView() === "likely") results.expire();
+  return load();
+});
 
 $("unmarked").value = localStorage.unmarked ?? "no";
 $("unmarked").addEventListener("change", () => {
   localStorage.unmarked = $("unmarked").value;
-  drawMarks();
+  drawFoot();
 });
-$("next-round").addEventListener("click", () => nextRound(false));
-$("doubtful").addEventListener("click", () => nextRound(true));
+$("grid").addEventListener("seen", drawFoot);
+$("next-round").addEventListener("click", () => nextRound());
+$("doubtful").addEventListener("click", () => nextRound({ doubtful: true }));
+$("check").addEventListener("click", () => nextRound({ check: true }));
+$("reject-rest").addEventListener("click", () => mark(passedOver(), false));
 $("show-likely").addEventListener("click", showLikely);
-$("mark-all").addEventListener("click", () => mark(query.current.results, inRound(true).length < imagesOf(query.current.results).length || null));
+$("mark-all").addEventListener("click", () => mark(results.shown.items, results.shown.items.every((item) => query.markOf(item)) ? null : true));
 $("show-matches").addEventListener("click", () => ($("show-matches").ariaPressed = String($("grid").classList.toggle("matches"))));
 $("chance").addEventListener("input", () => ($("chance-shown").textContent = `${$("chance").value}%`));
-$("chance").addEventListener("change", show);
+$("chance").addEventListener("change", draw);
 $("accept").addEventListener("click", accept);
-$("undo").addEventListener("click", undo);
-$("rename").addEventListener("click", rename);
-$("delete").addEventListener("click", remove);
-$("save")?.addEventListener("click", save);
+$("rename")?.addEventListener("click", rename);
+$("delete")?.addEventListener("click", remove);
+$("save").addEventListener("click", save);
 $("export-found").addEventListener("click", exportFound);
-$("explain").addEventListener("toggle", () => drawWeights(query));
+$("explain").addEventListener("toggle", () => drawWeights(query.state));
 $("options").addEventListener("change", ({ target }) =>
   changeOptions({ [target.name]: target.type === "checkbox" ? target.checked : target.value }));
-otherTabs.addEventListener("message", reload);
-addEventListener("pageshow", (event) => event.persisted && reload());
 
-reload().catch((error) => {
-  showEmpty("This query cannot be opened", error.message);
-  document.querySelectorAll("main .bar, main .side").forEach((part) => (part.hidden = true));
-});
+load();

@@ -18,39 +18,60 @@ export function drawExamples({ examples, options }) {
   $("examples").replaceChildren(...[
     ...examples.slice(0, SHOWN_EXAMPLES).map(picture),
     others > 0 && element("li", { class: "quiet" }, `and ${others} more`),
-    options.words && element("li", {}, `The words “${options.words}”`),
-    options.keyword && element("li", {}, "The pictures with ", keywordLink(options.keyword)),
+    options.keyword && element("li", {}, "Like the pictures with ", keywordLink(options.keyword)),
   ].filter(Boolean));
-  if (!$("examples").children.length) $("examples").append(element("li", { class: "quiet" }, "Mark whatever comes closest."));
 }
 
+const between = (low, high, write) => (write(low) === write(high) ? write(low) : `${write(low)} to ${write(high)}`);
+
+/** It is a model's estimate, and says so. Only a check measures what was missed. */
 function outlook(remaining, dry, when) {
   if (!remaining) return ["", ""];
   const { expected, low, high } = remaining;
-  const range = low === high ? "" : `Probably between ${roughly(low)} and ${roughly(high)}${dry ? " are left" : ""}.`;
-  if (dry) return ["The search has run dry", range];
-  return [expected ? `About ${roughly(expected)} more${when}` : `Few more${when || ", if any"}`, range];
+  const range = `Estimated from your marks: ${between(low, high, roughly)}${dry ? " left. A check for misses tests that" : ""}.`;
+  if (dry) return ["The search seems to have run dry", range];
+  return [expected >= 1 ? `About ${roughly(Math.round(expected))} more${when}` : `Perhaps a few more${when}`, range];
 }
 
 /** Once something has been found in the round on show, the estimate is that of the next round's preview. */
-export function drawProgress(query, found, foundHere, preview) {
-  const ahead = foundHere && preview?.number === query.current.number + 1;
-  const { remaining } = ahead ? preview : query.current;
+export function drawProgress({ current, options, found, found_per_round: counts }, preview) {
+  const foundHere = counts.at(-1);
+  const ahead = foundHere && preview;
+  const { remaining } = ahead || current;
   const dry = Boolean(remaining?.dry) && !foundHere;
-  const counts = [...query.found_per_round.slice(0, query.current.number - 1), foundHere];
   const first = Math.max(0, counts.length - MOST_BARS);
-  $("found").textContent = number(found);
+  $("found").textContent = number(found.length);
   [$("outlook").textContent, $("range").textContent] = outlook(remaining, dry, ahead ? " after this round" : "");
-  $("save")?.classList.toggle("primary", dry || query.current.kind === "accepted");
-  $("doubtful").disabled = $("show-likely").disabled = query.options.method !== "refined" || !(found || query.current.remaining);
+  $("gist").textContent = [`${number(found.length)} found`, dry ? "Seems to have run dry" : outlook(remaining, dry, "")[0]].filter(Boolean).join(" · ");
+  $("save").classList.toggle("primary", dry || current.kind === "accepted");
+  $("doubtful").disabled = $("show-likely").disabled = options.method !== "refined" || !(found.length || current.remaining);
+  $("check").disabled = !found.length;
   $("chart").ariaLabel = `Found in each round: ${counts.join(", ")}`;
   $("chart").replaceChildren(...Array.from({ length: Math.max(FEWEST_BARS, counts.length - first) }, (_, place) => {
     const count = counts[first + place];
     const bar = element("span", { title: count === undefined ? null : `Round ${first + place + 1}: ${count} found` });
-    bar.style.setProperty("--share", percent(Math.min(1, (count ?? 0) / query.options.page_size)));
+    bar.style.setProperty("--share", percent(Math.min(1, (count ?? 0) / options.page_size)));
     return bar;
   }));
 }
+
+/** Rounded outwards, so that the interval still holds. */
+function recallText({ sampled, unjudged, missed_low: fewest, missed_high: most, recall_low: low, recall_high: high, confidence }) {
+  if (unjudged) return `${number(unjudged)} of the ${number(sampled)} random pictures still need a yes or a no.`;
+  const share = between(Math.floor(100 * low), Math.ceil(100 * high), String);
+  return `Checked on ${number(sampled)} random pictures: you have found ${share}% and missed ${between(fewest, most, number)}, with ${percent(confidence)} confidence.`;
+}
+
+export function drawRecall(recall) {
+  Object.assign($("recall"), { hidden: !recall, textContent: recall && recallText(recall) });
+  $("check").firstChild.textContent = recall ? "Check more for misses" : "Check for misses";
+}
+
+/** On a phone the panel is a drawer, which closes before the pictures change. */
+export const openPanel = (open) => ($("handle").ariaExpanded = String(open));
+
+$("handle").addEventListener("click", () => openPanel($("handle").ariaExpanded === "false"));
+$("finish").addEventListener("click", ({ target }) => target.closest("button") && openPanel(false));
 
 let maps;
 

@@ -1,43 +1,90 @@
 // The three lists of a query: the round on show, all that was found, and the likely rest.
 
-import { pagesOf } from "../api.js";
+import { get, pagesOf } from "../api.js";
 import { $ } from "../dom.js";
 import { showEmpty } from "../empty.js";
 import { boxLayer, captionLayer, segmentLayer } from "../grid/layers.js";
 import { Listing } from "../grid/listing.js";
 import { currentView } from "../views.js";
-import { number, percent } from "../wording.js";
+import { click, number, percent } from "../wording.js";
 
 const ROW_HEIGHT = 170;
 const MOST_FITTED = 60;
+/** One answer of the server, so that what is accepted is exactly what was listed. */
+const MOST_LIKELY = 1000;
 
 const EMPTY = {
   round: ["Nothing is left to show", "You have seen every picture that this query can reach. Save or export what you found."],
-  found: ["Nothing found yet", "Click the pictures that match in a round, and they gather here."],
+  found: ["Nothing found yet", `${click} the pictures that match in a round, and they gather here.`],
   likely: ["No picture is that likely", "Lower the chance, or mark another round first."],
+  unlearned: ["No chances yet", "They come from the refined method, once a round has something relevant to learn from."],
 };
 
-function layers(item, marks) {
-  const words = [item.probability != null && percent(item.probability), item.duplicates?.length && `+${number(item.duplicates.length)} alike`];
-  const caption = words.filter(Boolean).join(" · ");
-  const box = marks.boxOf(item);
-  return [
-    box ? boxLayer(box) : item.node != null && segmentLayer(item, "match"),
-    caption && captionLayer(caption, item.duplicates?.length || currentView() === "likely" ? "" : "match"),
-  ].filter(Boolean);
-}
+/** A list does not change under the pointer: a picture that is marked stays in it, with its mark. */
+export class Results {
+  /** The view that the grid shows, and its items unless that is "found". */
+  shown = { view: null, items: [] };
+  /** What the latest list was asked for with. */
+  #asked = null;
+  #found = new Set();
+  #boxes = new Map();
 
-function listingOf({ id, current }, view) {
-  if (view === "round") return Listing.of(current.results);
-  return new Listing(pagesOf(`queries/${id}/${view}`, view === "likely" ? { at_least: $("chance").value / 100 } : {}));
-}
+  constructor(grid, query) {
+    this.grid = grid;
+    this.query = query;
+  }
 
-export async function showResults(grid, query, marks) {
-  const view = currentView();
-  const options = { markOf: marks.markOf, layers: (item) => layers(item, marks) };
-  if (view !== "round" || query.current.results.length > MOST_FITTED) options.rowHeight = ROW_HEIGHT;
-  if (view === "likely" && !query.current.remaining) {
-    await grid.show(Listing.of([]), options);
-    showEmpty("No chances yet", "They come from the refined method, once a round has something relevant to learn from.");
-  } else if (await grid.show(listingOf(query, view), options)) showEmpty(...(grid.listing.total ? [] : EMPTY[view]));
+  /** The next `draw` lists anew. */
+  expire() {
+    this.#asked = null;
+  }
+
+  /** Resolves to true if the grid now holds another list. */
+  async draw() {
+    const { current, options, found } = this.query.state;
+    const view = currentView();
+    const round = [current.number, current.kind, current.results.map(({ image }) => image)];
+    const key = JSON.stringify([view, { round, found: null, likely: [round, options, $("chance").value] }[view]]);
+    if (key !== this.#asked?.key || (view === "found" && found.some((image) => !this.#found.has(image)))) return this.#list({ key, view });
+    this.grid.redraw([...this.#boxes].filter(([image, box]) => box !== String(this.query.boxOf({ image }))).map(([image]) => image));
+    return false;
+  }
+
+  async #list(asked) {
+    const { view } = (this.#asked = asked);
+    const { current, found } = this.query.state;
+    const isUnlearned = view === "likely" && !current.remaining;
+    this.#found = new Set(found);
+    try {
+      const items = view === "round" ? current.results : view === "likely" && !isUnlearned ? await this.#likely() : [];
+      if (this.#asked !== asked) return false;
+      const listing = view === "found" ? new Listing(pagesOf(`${this.query.path}/found`)) : Listing.of(items);
+      const { markOf, isPending } = this.query;
+      const rowHeight = view === "round" && items.length <= MOST_FITTED ? undefined : ROW_HEIGHT;
+      this.#boxes.clear();
+      if (!(await this.grid.show(listing, { markOf, isPending, rowHeight, layers: (item) => this.#layers(item, view) }))) return false;
+      this.shown = { view, items, round: current.number };
+      this.grid.node.classList.toggle("likely", view === "likely");
+      showEmpty(...(listing.total ? [] : EMPTY[isUnlearned ? "unlearned" : view]));
+      return true;
+    } catch (error) {
+      if (this.#asked === asked) this.expire();
+      throw error;
+    }
+  }
+
+  async #likely() {
+    return (await get(`${this.query.path}/likely`, { at_least: $("chance").value / 100, limit: MOST_LIKELY })).items;
+  }
+
+  #layers(item, view) {
+    const always = [view === "likely" && percent(item.probability), item.duplicates?.length && `+${number(item.duplicates.length)} alike`, item.exploring && "Exploring"];
+    const caption = always.filter(Boolean).join(" · ");
+    const box = this.query.boxOf(item);
+    this.#boxes.set(item.image, String(box));
+    return [
+      box ? boxLayer(box) : item.node != null && segmentLayer(item, "match"),
+      caption ? captionLayer(caption) : item.probability != null && captionLayer(percent(item.probability), "match"),
+    ].filter(Boolean);
+  }
 }
