@@ -18,6 +18,7 @@ from pathlib import Path
 
 from painted import GROUNDS, THINGS, paint
 from painted_files import xmp
+from painted_textures import texture
 from picsom import Example, Library, Mark
 from picsom.indexing import progress, training
 
@@ -25,14 +26,19 @@ progress.STEP_IMAGES, training.FIRST_MAPS_AT = 3, 4
 
 
 def paint_start(top):
-    """The photos, and in `later` what is then moved in among them: new pictures, an edit and a sidecar."""
+    """The photos, and in `later` what is then moved in among them: new pictures, edits and a sidecar."""
     scenes = [(thing, ground) for thing in THINGS for ground in GROUNDS] * 2
     for folder, seeds in (("photos", range(12)), ("later", range(12, 18))):
         (top / folder).mkdir(parents=True)
         for seed in seeds:
             paint(*scenes[seed], seed).save(top / folder / f"{seed}.png")
             (top / folder / f"{seed}.xmp").write_bytes(xmp(dc_subject=scenes[seed]))
-    paint(seed=99).save(top / "later" / "0.png")
+    for name, seed in (("0.png", 0), ("5.png", 5), ("6.png", 6), ("copy.png", 6)):
+        texture(seed).save(top / "photos" / name)
+    texture(0).rotate(90, expand=True).save(top / "later" / "0.png")
+    texture(0).rotate(90, expand=True).save(top / "later" / "also 0.png", compress_level=1)
+    texture(6).crop((20, 0, 160, 100)).save(top / "later" / "6.png")
+    texture(9).save(top / "later" / "5.png")
     (top / "later" / "1.xmp").write_bytes(xmp(dc_subject=["red", "edited"]))
     (top / "sheet.csv").write_text("path,keyword\n0.png,listed\n2.png,listed")
 
@@ -124,11 +130,13 @@ class Trial:
     def outcome(self):
         with Library(self.top / "library", workers=0) as library:
             pictures = library.images.listing().items
-            assert library.status().images == len(pictures) == 17
+            assert library.status().images == len(pictures) == 18
             held = [
-                (image, library.images.segments(image.id)[-1], library.images.label_map(image.id))
+                (image, library.images.details(image.id), library.images.label_map(image.id))
                 for image in pictures
             ]
+            assert {"listed", "mine"} <= set(library.images.at("also 0.png").keywords)
+            assert "mine" not in library.images.at("5.png").keywords
             report = library.check()
             assert (report.repaired, report.read, report.problems) == ([], 0, [])
             return held

@@ -85,9 +85,6 @@ class Indexer:
                 self._store.publish()
         return [folder.root for folder in chosen if folder.id not in online]
 
-    def update(self, folder: Row[Any], **how: Any) -> bool:
-        return not self.update_all([folder], **how)
-
     def _notice_missing_folders(self) -> None:
         """Among those that are not looked through, too: one of them may be what has moved here."""
         with self._catalogue.reading() as db:

@@ -85,9 +85,6 @@ class PathMatcher:
         preferred = {file.image for file in files if file.folder == self._preferred}
         return preferred or {file.image for file in files}
 
-    def images(self, path: str) -> set[int]:
-        return self.match([path])[path]
-
 
 def _frame(path: str, file: _File) -> tuple[int, bool]:
     """Absolute and relative paths start from different places."""

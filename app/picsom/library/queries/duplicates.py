@@ -12,6 +12,8 @@ MOST_DISTANCE = 0.3
 """Squared, averaged over the image spaces. Two unrelated images are 2 apart."""
 MOST_COLOUR_DIFFERENCE = 14
 """Root mean square, in grey levels, between the images at 6×6 pixels."""
+MOST_COARSE_DIFFERENCE = 35
+"""At any one of those 36: more means that something has come or gone."""
 LEAST_COSINE = 0.9
 """Between the descriptors' own vectors. It only spares decoding the thumbnails of unrelated images."""
 MOST_LOCAL_DIFFERENCE = 14
@@ -42,7 +44,10 @@ def group_duplicates(view: View, rows: Ints, count: int) -> dict[int, list[int]]
         if np.abs(difference).max() < MOST_LOCAL_DIFFERENCE:
             return True
         coarse = difference.reshape(6, SIDE // 6, 6, SIDE // 6, 3).mean((1, 3))
-        return are_close and bool(np.mean(coarse**2) < MOST_COLOUR_DIFFERENCE**2)
+        is_even = (
+            np.mean(coarse**2) < MOST_COLOUR_DIFFERENCE**2 and np.abs(coarse).max() < MOST_COARSE_DIFFERENCE
+        )
+        return are_close and bool(is_even)
 
     groups: dict[int, list[int]] = {}
     for place in range(len(rows)):
