@@ -83,12 +83,18 @@ export class Zoom {
     this.pan((event.clientX - before.clientX) / 2, (event.clientY - before.clientY) / 2);
   }
 
-  /** Follow a press. It is a click unless it moves; by default a drag pans. */
-  follow(down, { onClick, onDrag = (event, last) => this.pan(event.clientX - last.clientX, event.clientY - last.clientY) }) {
+  /** Follow a press. It is a click unless it moves; by default a drag pans. A second finger calls it off. */
+  follow(down, { onClick, onDrop, onCancel, onDrag = (event, last) => this.pan(event.clientX - last.clientX, event.clientY - last.clientY) }) {
+    if (this.pinching) return;
     const press = new AbortController();
+    const cancel = () => {
+      press.abort();
+      onCancel?.();
+    };
     let last = down;
+    addEventListener("pointercancel", cancel, press);
+    addEventListener("pointerdown", (event) => event !== down && cancel(), press);
     addEventListener("pointermove", (event) => {
-      if (this.pinching) return press.abort();
       if (last === down && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < 5) return;
       onDrag(event, last);
       last = event;
@@ -96,6 +102,7 @@ export class Zoom {
     addEventListener("pointerup", () => {
       press.abort();
       if (last === down) onClick(down);
+      else onDrop?.();
     }, press);
   }
 }

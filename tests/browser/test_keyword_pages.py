@@ -1,14 +1,16 @@
+import re
+
 import numpy as np
 from playwright.sync_api import expect
 
-from on_page import drag, marked, stored, tile, tiles
+from on_page import drag, tile, tiles
 from painted import thing_box
 from picsom.library import QueryOptions
 
 MARKUP = "<img src=x class=intruder>\"'&amp; ä/?#"
 
 
-def test_keywords_are_added_removed_merged_and_deleted(page, having):
+def test_keywords_are_added_removed_merged_and_deleted(page, having, errors):
     page.goto("./")
     chosen = tiles(page)[:3]
     for key in ("Shift+ArrowRight", "Shift+ArrowRight"):
@@ -34,38 +36,66 @@ def test_keywords_are_added_removed_merged_and_deleted(page, having):
 
     page.click("#open-menu")
     page.click("#delete")
-    page.locator("#confirm .primary").click()
-    expect(page.locator("#empty h2")).to_have_text("No picture has this keyword")
+    expect(page.locator("#empty")).to_contain_text("no keyword")
     page.keyboard.press("z")
+    expect(page.locator("#grid")).to_be_visible()
     expect(page.locator("[value=pictures] .count")).to_have_text(str(len(merged)))
+    errors[:] = [error for error in errors if not re.search("status of (404|409)", str(error))]
 
 
-def test_suggestions_are_accepted_and_rejected_from_the_keyboard(page, library, having):
-    library.keywords.add("ball", sorted(having("red"))[:15])
-    page.goto("keyword?name=ball&view=suggestions")
-    accepted, rejected, undone = tiles(page)[:3]
-    expect(page.locator("#grid")).to_be_focused()
-    for key, count in (("y", 1), ("n", 1), ("y", 2), ("z", 1)):
-        page.keyboard.press(key)
-        expect(marked(page)).to_have_count(count)
-    stored(page)
-    assert having("ball") & {accepted, rejected, undone} == {accepted}
-    assert rejected not in [suggestion.image for suggestion in library.focus.suggestions("ball").items]
+def test_page_follows_its_keyword_through_a_renaming_and_its_undoing(page, having, errors):
+    page.goto("keyword?name=red")
+    page.click("#open-menu")
+    page.click("#rename")
+    page.keyboard.type("things|ball\n")
+    expect(page.locator("h1")).to_have_text("Where is ball?")
+    expect(page.locator("#review")).to_have_attribute("href", "review?keyword=ball")
+    page.locator("#toast button").click()
+    expect(page.locator("h1")).to_have_text("Where is red?")
+    assert len(having("red")) == 30
+    errors[:] = [error for error in errors if "status of 404" not in str(error)]
 
 
-def test_box_corrects_the_segments_in_it(page, library):
+def test_rejections_are_listed_and_taken_back(page, library, having):
+    rejected = sorted(having("white"))[:3]
+    library.keywords.remove("red", rejected)
+    page.goto("keyword?name=red")
+    page.click("[value=rejected]")
+    expect(page.locator(".tile")).to_have_count(3)
+    first, *others = tiles(page)
+    page.locator("#grid").press("y")
+    expect(tile(page, first)).to_have_count(0)
+    assert library.keywords.rejected("red").items == others
+    page.click("#clear-rejections")
+    expect(page.locator("#empty h2")).to_have_text("No picture is rejected")
+
+
+def test_box_on_a_cut_out_corrects_the_segments_in_it(page, library):
     image = library.images.at("grass/red-0.png").id
     lit = library.focus.of("red", image).leaves
-    page.goto("keyword?name=red&keywords=grass")
-    tile(page, image).click()
+    page.goto(f"keyword?name=red&view=segments&image={image}")
+    expect(page.locator("#question")).to_be_visible()
     page.locator("#tree li").first.wait_for(state="attached")
     drag(page, page.locator("#frame"), np.add(thing_box(0), [-0.04, -0.04, 0.04, 0.04]))
     page.click("#say-no")
-    stored(page)
+    expect(page.locator("#box")).to_be_hidden()
     corrected = library.focus.of("red", image)
     assert {verdict.accepted for verdict in corrected.verdicts} == {False}
     assert {*lit} & {verdict.node for verdict in corrected.verdicts}
     assert not {*corrected.leaves} & {verdict.node for verdict in corrected.verdicts}
+
+
+def test_keyword_that_names_nothing_to_see_shows_plain_pictures_until_overruled(page):
+    page.goto("keyword?name=red&view=check")
+    page.locator(".tile canvas").first.wait_for()
+    page.click("#open-menu")
+    page.click("#say-unseen")
+    expect(page.locator("#nothing-to-see")).to_be_visible()
+    expect(page.locator("h1")).to_have_text("red", use_inner_text=True)
+    expect(page.locator(".tile :is(canvas, .mask)")).to_have_count(0)
+    expect(page.locator("[value=check]")).to_be_hidden()
+    page.click("#say-seen")
+    page.locator(".tile canvas").first.wait_for()
 
 
 def test_keyword_page_is_narrowed_and_explained(page, library, having):
@@ -97,7 +127,7 @@ def test_users_text_stays_text(page, library, having):
     page.locator("#examples a").click()
     shows_it_in("h1 em")
     tile(page, images[0]).click()
-    shows_it_in("#question")
+    shows_it_in("#mending-title")
     shows_it_in("#image-keywords li")
     page.goto("keywords")
     shows_it_in("#terms .name")

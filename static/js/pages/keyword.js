@@ -1,164 +1,144 @@
-// One keyword: where it is in each picture, its best segments, and the pictures that may lack it.
+// One keyword: where it is in each picture, the outlines to check, its best segments, and its rejections.
 
 import { link, parameter, setParameters } from "../address.js";
-import { cutoutUrl, pagesOf, post, Refusal, segmentUrl, url, written } from "../api.js";
-import { askText, confirmed } from "../asking.js";
+import { get, pagesOf, written } from "../api.js";
+import { change, onChange } from "../changes.js";
 import { $, readOnly } from "../dom.js";
-import { showEmpty } from "../empty.js";
+import { showEmpty, showRefusal } from "../empty.js";
 import { exportSelection } from "../exporting.js";
 import { Grid } from "../grid/grid.js";
-import { captionLayer, maskLayer, segmentLayer } from "../grid/layers.js";
 import { Listing } from "../grid/listing.js";
 import { enableMarking } from "../grid/marking.js";
+import { mendIn } from "../keyword/mending.js";
 import { showSurfaces } from "../keyword/surfaces.js";
-import { SegmentVerdicts, SuggestionVerdicts } from "../keyword/verdicts.js";
+import { TileOutlines } from "../keyword/tiles.js";
+import { viewsOn } from "../keyword/views.js";
 import { filterInAddress, isNarrowed, narrowAddress, showFilter } from "../narrowing.js";
+import { askNewName } from "../renaming.js";
 import { startQuery } from "../starting.js";
-import { existingKeyword, removeKeyword } from "../tagging.js";
-import { undo } from "../undo.js";
 import { openViewer } from "../viewer/viewer.js";
-import { countView, currentView, onView } from "../views.js";
-import { number, percent, pictures } from "../wording.js";
+import { countView, currentView, onView, setView } from "../views.js";
+import { number, pictures } from "../wording.js";
 
 const FEW_PICTURES = Number(document.body.dataset.fewImages);
 const SLOW_MS = 300;
 
-const keyword = parameter("name") ?? "";
-const background = () => $("background").value.trim();
-const isPapers = () => $("method").value === "picsom";
-const subject = () => ({ keyword, method: $("method").value, background: isPapers() ? background() : null });
+/** The server knows a keyword by its former names too, so this finds it through a renaming and its undoing. */
+const asked = parameter("name") ?? "";
+let keyword = asked;
+let summary = null;
+let view = null;
+let turn = 0;
+
 const grid = new Grid($("grid"));
-const segments = new SegmentVerdicts(subject, ({ image }) => grid.redraw([image]));
-const suggestions = new SuggestionVerdicts(keyword, () => grid.refresh());
+const outlines = new TileOutlines(grid);
+const viewNamed = viewsOn(grid, outlines);
+const method = () => $("method").value;
+const background = () => $("background").value.trim();
+const subject = () => ({ keyword, method: method(), background: method() === "picsom" ? background() : null });
+const tab = (name) => $("views").querySelector(`[value=${name}]`);
 
-const ranked = (item, rank) => item.segments.slice(rank, rank + 1).map(({ node }) => node);
-
-function litNodes(item) {
-  const kind = $("overlay-kind").value;
-  if (kind === "none") return [];
-  return kind === "mask" ? item.leaves : ranked(item, Number(kind));
+function drawName(name) {
+  keyword = name;
+  document.title = `${name} · PicSOM`;
+  $("name").textContent = name;
+  $("review").href = link("review", { keyword });
+  setParameters({ name });
 }
 
-/** A view whose marks are verdicts on some segments of each picture. */
-function judging(nodesOf) {
-  const nodes = (item, part) => part?.nodes ?? nodesOf(item);
-  return {
-    path: "focus",
-    question: `Is the lit part “${keyword}”?`,
-    partQuestion: `Is this part “${keyword}”?`,
-    segmentsOnly: true,
-    empty: ["No picture has this keyword", "Put it on some pictures in the library, or save a query as it."],
-    markOf: (item, part) => segments.on(item, nodes(item, part)),
-    mark: (items, mark, part) => Promise.all(items.map((item) => segments.give(item, nodes(item, part), mark))),
-  };
+function drawFrame(rejections) {
+  const { images, approved, corrected, visibility: { visible, reason, overruled } } = summary;
+  document.body.classList.toggle("unseen-keyword", !visible);
+  tab("segments").hidden = tab("maps").hidden = !visible;
+  tab("check").hidden = !visible || method() !== "refined" || readOnly;
+  tab("rejected").hidden = !rejections && currentView() !== "rejected";
+  setView(tab(currentView()).hidden ? "pictures" : currentView());
+  countView("pictures", number(images));
+  countView("check", number(images - approved));
+  countView("rejected", number(rejections));
+  $("nothing-to-see").hidden = visible;
+  $("reason").textContent = reason;
+  $("few").hidden = !visible || !images || images >= FEW_PICTURES || isNarrowed(filterInAddress());
+  $("few").textContent = `With ${pictures(images)}, this is only a guess. “Find more” will improve it.`;
+  $("clear-corrections").hidden = !corrected;
+  $("say-unseen").hidden = !visible;
+  $("let-judge").hidden = !overruled;
+  $("pictures").hidden = currentView() === "maps";
+  $("against").hidden = !visible || currentView() === "rejected" || (currentView() !== "maps" && method() !== "picsom");
 }
 
-const storedMask = (item) => url(`images/${item.image}/mask`, { nodes: litNodes(item) });
-/** The viewer's mask follows the picture's edges, which is too slow for a grid. Its address changes with the verdicts. */
-const shapedMask = (item) =>
-  url("focus/mask", { ...subject(), image: item.image, after: item.verdicts.map(({ node, accepted }) => `${node}${accepted ? "y" : "n"}`).join("") });
+async function fetchAndDraw(anew, isLatest) {
+  const { name } = await get("keywords/named", { keyword: asked });
+  const [summed, rejections] = await Promise.all([
+    get("outlines/summary", { keyword: name, ...filterInAddress() }), get("keywords/rejections", { keyword: name, limit: 0 }),
+  ]);
+  if (!isLatest()) return;
+  const before = currentView();
+  summary = summed;
+  drawName(name);
+  drawFrame(rejections.total);
+  view = currentView() === "maps" ? null : viewNamed(currentView(), { ...subject(), visible: summary.visibility.visible });
+  $("instruction").textContent = (!readOnly && view?.instruction) || "";
+  mendIn(view?.mends ? subject() : null);
+  outlines.renew(view?.outlined ? subject() : null);
+  if (!view) return showSurfaces(keyword, background());
 
-const VIEWS = {
-  pictures: {
-    ...judging(litNodes),
-    instruction: "Open a picture to correct the lit part, or press Y or N to say whether it is right.",
-    clickOpens: true,
-    rowHeight: 190,
-    layers: (item) => (litNodes(item).length ? [maskLayer(storedMask(item))] : []),
-    overlay: (item) => litNodes(item).length > 0 && ($("overlay-kind").value === "mask" ? shapedMask(item) : storedMask(item)),
-  },
-  segments: {
-    ...judging((item) => ranked(item, 0)),
-    instruction: "Click or Y for a right one, right-click or N for a wrong one. Each answer improves the rest.",
-    rowHeight: 140,
-    aspect: 1,
-    source: ({ image, segments: [best] }) => cutoutUrl(image, best.node),
-    overlay: ({ image, segments: [best] }) => segmentUrl(image, best.node),
-  },
-  suggestions: {
-    path: "focus/suggestions",
-    instruction: "Click or Y adds the keyword. Right-click or N rejects the picture for good.",
-    forFingers: "Tap to add the keyword. Open to reject.",
-    question: `Does it show “${keyword}”?`,
-    empty: ["No suggestions", "No other picture looks enough like these. “Find more” searches further."],
-    rowHeight: 190,
-    markOf: suggestions.markOf,
-    mark: (items, mark) => suggestions.mark(items, mark),
-    layers: (item) => [segmentLayer(item, "match"), captionLayer(percent(item.probability))],
-    overlay: ({ image, node }) => segmentUrl(image, node),
-  },
-};
-
-async function showGrid(name, view) {
-  const listing = new Listing(pagesOf(view.path, { ...filterInAddress(), ...(view.path === "focus" ? subject() : { keyword }) }));
-  if (!(await grid.show(listing, view))) return;
-  countView(name === "segments" ? "pictures" : name, number(listing.total));
-  $("grid").classList.toggle("cutouts", name === "segments");
-  const few = view.path === "focus" && listing.total < FEW_PICTURES && !isNarrowed(filterInAddress());
-  $("few").hidden = !few || !listing.total;
-  $("few").textContent = `With ${pictures(listing.total)}, this is only a guess. “Find more” will improve it.`;
-  showEmpty(...(listing.total ? [] : view.empty));
-  grid.offerFocus();
+  const about = currentView() === "rejected" ? { keyword } : { ...subject(), ...filterInAddress(), ...view.parameters };
+  const isNew = anew || before !== currentView() || $("grid").hidden;
+  if (!(await grid[isNew ? "show" : "update"](new Listing(pagesOf(view.path, about)), view))) return;
+  if (!isNew) grid.redraw();
+  $("grid").classList.toggle("cutouts", currentView() === "segments");
+  showEmpty(...(grid.listing.total ? [] : view.empty));
+  if (isNew) grid.offerFocus();
 }
 
-async function show() {
-  const name = currentView();
-  $("pictures").hidden = name === "maps";
-  const forFingers = matchMedia("(hover: none)").matches && VIEWS[name]?.forFingers;
-  $("instruction").textContent = readOnly ? "" : forFingers || (VIEWS[name]?.instruction ?? "");
-  $("instruction").classList.toggle("hint", name !== "suggestions");
-  $("against").hidden = name === "suggestions" || (name !== "maps" && !isPapers());
-  if (name === "maps") return showSurfaces(keyword, background());
-  const waiting = setTimeout(() => {
+/** Unless it is drawn `anew`, the grid keeps its place. */
+async function draw(anew) {
+  const own = (turn += 1);
+  const waiting = anew && setTimeout(() => {
     $("grid").hidden = true;
     showEmpty(`Working out where “${keyword}” is`, "This takes a moment the first time.");
   }, SLOW_MS);
   await written();
-  await showGrid(name, VIEWS[name]).catch((error) => {
-    if (!(error instanceof Refusal)) throw error;
-    $("grid").hidden = true;
-    showEmpty("This cannot be shown", error.message);
-  }).finally(() => clearTimeout(waiting));
+  await fetchAndDraw(anew, () => turn === own).catch(showRefusal).finally(() => clearTimeout(waiting));
 }
 
-async function rename() {
-  const label = "A new name, or another keyword to merge it into";
-  const name = await askText(`Rename “${keyword}”`, label, { action: "Rename", value: keyword, keywords: true });
-  if (!name) return;
-  const other = await existingKeyword(name);
-  const merging = other && other !== (await existingKeyword(keyword));
-  if (merging && !(await confirmed(`Merge “${keyword}” into “${other}”?`, "The two cannot be told apart again.", "Merge"))) return;
-  await post("keywords/rename", { keyword, name });
-  location.replace(link("keyword", { name }));
-}
+const show = () => draw(true);
 
-const view = () => VIEWS[currentView()];
+const overrule = (visible) => change("POST", "outlines/visibility", { keyword, visible });
+
 enableMarking(grid, {
   get clickOpens() {
-    return view().clickOpens || readOnly;
+    return view.clickOpens || readOnly;
   },
-  markOf: (item) => view().markOf(item),
-  mark: (items, mark) => readOnly || view().mark(items, mark),
-  open: (index) => openViewer(grid, index, { ...view(), question: readOnly ? null : view().question }),
+  markOf: (item) => view.markOf(item),
+  mark: (items, mark) => readOnly || view.mark(items, mark),
+  open: (index) => openViewer(grid, index, { ...view, question: readOnly ? null : view.question }),
 });
 
-document.title = `${keyword} · PicSOM`;
-$("name").textContent = keyword;
 $("method").value = parameter("method") ?? "refined";
 $("method").addEventListener("change", () => {
-  setParameters({ method: $("method").value });
+  setParameters({ method: method() });
   show();
 });
 $("background").addEventListener("change", show);
-$("overlay-kind").addEventListener("change", () => grid.redraw());
+$("overlay-kind").addEventListener("change", () => draw(false));
 $("find-more").addEventListener("click", () => startQuery({ keyword }));
-$("export-keyword").addEventListener("click", () => exportSelection(`Export “${keyword}”`, { ...filterInAddress(), any_of: [keyword] }));
-$("rename")?.addEventListener("click", rename);
-$("delete")?.addEventListener("click", async () => {
-  const consequence = "It comes off every picture. Your files are not changed.";
-  if (await confirmed(`Delete “${keyword}”?`, consequence, "Delete")) await removeKeyword(keyword, null, show);
-});
-$("undo")?.addEventListener("click", undo);
+$("export-keyword").addEventListener("click", () =>
+  exportSelection(`Export “${keyword}”`, { ...filterInAddress(), any_of: [keyword], method: method() }));
+$("rename").addEventListener("click", () => askNewName(keyword));
+$("delete").addEventListener("click", () => change("POST", "keywords/delete", { keyword }));
+$("clear-corrections").addEventListener("click", () => change("POST", "outlines/clear", { keyword }));
+$("clear-rejections").addEventListener("click", () => change("POST", "keywords/rejections/clear", { keyword, images: null }));
+$("say-seen").addEventListener("click", () => overrule(true));
+$("say-unseen").addEventListener("click", () => overrule(false));
+$("let-judge").addEventListener("click", () => overrule(null));
+
+// Each approval changes the order. While outlines are being mended, the list that the viewer steps through stays put.
+onChange(() => ($("viewer").open && view?.mends ? undefined : draw(false)));
+$("viewer").addEventListener("close", () => draw(false));
+
+drawName(asked);
 showFilter(filterInAddress(), (filter) => narrowAddress(filter).then(show));
 onView(show);
 show();

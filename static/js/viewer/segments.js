@@ -1,4 +1,4 @@
-// A picture's segments: which lies under a point, their outlines and masks, and their hierarchy.
+// A picture's segments: which lies under a point, their borders and masks, and their hierarchy.
 
 import { everything, url } from "../api.js";
 
@@ -59,7 +59,7 @@ export class Segments {
   }
 
   /** The borders between leaves as an SVG path, by marching squares over the pixels' centres. */
-  outlines() {
+  borders() {
     const { width, height, labels } = this;
     let path = "";
     for (let y = 1; y < height; y += 1) {

@@ -1,4 +1,4 @@
-// The large picture: zooming, drawing a box on it and picking a segment of it.
+// The large picture: zooming, drawing a box on it and picking a segment of it. A tool can take the pointer instead.
 
 import { $, clamp, isPressed, place, placeBox } from "../dom.js";
 import { ARROWS } from "../keys.js";
@@ -17,10 +17,20 @@ let boxTakesSegments = false;
 /** The segments that "larger" has passed through, so that "smaller" can go back. */
 let trail = [];
 
-const zoom = new Zoom($("stage"), () => {
+/** {click(point), drag(point, from), drop(), cancel(), key(event)}, with points in fractions of the picture. */
+let tool = null;
+/** What the click that ends the present press does. */
+let onClick = null;
+
+export const zoom = new Zoom($("stage"), () => {
   place($("frame"), zoom.box);
   $("stage").classList.toggle("panning", zoom.scale > 1);
 });
+
+export function useTool(given) {
+  tool = given;
+  $("viewer").classList.toggle("tooled", Boolean(tool));
+}
 
 export function chosenSegments() {
   if (region.box) return segments?.within(region.box) ?? [];
@@ -74,7 +84,7 @@ export function showPicture({ width, height }, small, large, segmentsOnly = fals
   segments = null;
   boxTakesSegments = segmentsOnly;
   $("tree").replaceChildren();
-  $("outlines").firstElementChild.removeAttribute("d");
+  $("borders").firstElementChild.removeAttribute("d");
   $("small").src = small;
   Object.assign($("large"), { hidden: true, src: large });
   zoom.aspect = width / height;
@@ -85,17 +95,19 @@ export async function showSegments(given) {
   segments = given;
   await $("small").decode().catch(() => {});
   if (segments !== given) return;
-  $("outlines").setAttribute("viewBox", `0 0 ${given.width} ${given.height}`);
-  $("outlines").firstElementChild.setAttribute("d", given.outlines());
+  $("borders").setAttribute("viewBox", `0 0 ${given.width} ${given.height}`);
+  $("borders").firstElementChild.setAttribute("d", given.borders());
   $("tree").replaceChildren(segmentTree(given, given.colours($("small")), { onPoint: point, onPick: pick }));
   draw();
 }
 
-function dragBox(down, event) {
-  const [[x0, y0], [x1, y1]] = [down, event].map((pointer) => zoom.at(pointer).map((value) => clamp(value, 0, 1)));
+export function dragBox(...corners) {
+  const [[x0, y0], [x1, y1]] = corners.map((corner) => corner.map((value) => clamp(value, 0, 1)));
   const box = [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
-  choose(box[2] - box[0] > SMALLEST_BOX && box[3] - box[1] > SMALLEST_BOX ? { box } : {});
+  choose(Math.min(box[2] - box[0], box[3] - box[1]) > SMALLEST_BOX / zoom.scale ? { box } : {});
 }
+
+const choosing = { click: (at) => pick(region.box ? null : segments?.leafAt(at)), drag: dragBox };
 
 /** Arrows move the box, and with Shift they move its lower right corner. */
 function nudgeBox(direction, resizing) {
@@ -110,22 +122,28 @@ function nudgeBox(direction, resizing) {
 }
 
 $("stage").addEventListener("pointerdown", (down) => {
-  if (down.button !== 0) return;
-  const drawing = zoom.scale === 1 || down.shiftKey;
+  onClick = null;
+  if (down.button > 1) return;
+  const [{ click, drag, drop, cancel }, from] = [tool ?? choosing, zoom.at(down)];
+  // Shift swaps drawing and panning. Without a tool, a drag pans once the picture is enlarged.
+  const drawing = down.button === 0 && (tool ? !down.shiftKey : zoom.scale === 1 || down.shiftKey);
   zoom.follow(down, {
-    onClick: () => pick(region.box ? null : segments?.leafAt(zoom.at(down))),
-    onDrag: drawing ? (event) => dragBox(down, event) : undefined,
+    onClick: () => (onClick = () => click(from)),
+    ...(drawing && drag && { onDrag: (event) => drag(zoom.at(event), from), onDrop: drop, onCancel: cancel }),
   });
 });
+$("stage").addEventListener("click", (event) => event.detail < 2 && onClick?.());
 
 $("stage").addEventListener("pointermove", (event) => {
-  if (isPressed($("show-segments")) && region.node == null) point(segments?.leafAt(zoom.at(event)));
+  if (isPressed($("show-segments")) && region.node == null && !tool) point(segments?.leafAt(zoom.at(event)));
 });
 $("stage").addEventListener("pointerleave", () => point(null));
 
 $("viewer").addEventListener("keydown", (event) => {
   const direction = ARROWS[event.key];
-  if (!direction || event.target.matches("input") || !(region.box || zoom.scale > 1)) return;
+  if (event.target.matches("input")) return;
+  if (tool?.key(event)) return event.preventDefault();
+  if (!direction || !(region.box || zoom.scale > 1)) return;
   event.preventDefault();
   if (region.box) nudgeBox(direction, event.shiftKey);
   else zoom.pan(-PAN_PIXELS * direction[0], -PAN_PIXELS * direction[1]);

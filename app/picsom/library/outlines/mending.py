@@ -32,7 +32,11 @@ def with_outline(objects: list[Instance], drawn: Shape) -> list[Instance]:
 def with_stroke(objects: list[Instance], stroke: Stroke, size: Size) -> list[Instance]:
     """The eraser takes from every object. The brush adds to the one that it touches most, or starts one."""
     sizes = {size, *(instance.shape.size for instance in objects)}
-    painted = {own: Shape.of(_painted(stroke, own)) for own in sizes}
+    # After a crop, an object's mask may have other proportions than the image.
+    painted = {
+        own: Shape.of(_painted(stroke, (own[0], max(1, round(own[0] * size[1] / size[0]))))).resized(own)
+        for own in sizes
+    }
     touched = [
         _shared(one.shape, painted[one.shape.size]) / max(painted[one.shape.size].area, 1) for one in objects
     ]
