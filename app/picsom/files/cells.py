@@ -3,7 +3,7 @@
 import re
 
 # A spreadsheet would run it as a formula, or a keyword file's reader would split it.
-_NEEDS_GUARD = re.compile(r"^'*[=+\-@\t\r]|[;|]")
+_NEEDS_GUARD = re.compile(r"^'*[=+\-@\t\r]|;")
 
 
 def guard(text: str) -> str:

@@ -145,8 +145,7 @@ def _read_row(cells: list[str], layout: _Layout) -> Iterator[tuple[str, Hierarch
 def _split_cell(cell: str, heading: str) -> list[Hierarchy]:
     """Under a heading in the singular, a comma is part of the keyword: "Turku, Finland"."""
     if is_guarded(cell):
-        keywords = [[cell[1:]]]
+        parts = [cell[1:]]
     else:
         parts = re.split("[;\n]" if heading in _SINGULAR_HEADINGS else "[;\n,]", cell)
-        keywords = [part.split(LEVEL_SEPARATOR) for part in parts]
-    return list(filter(None, map(clean_hierarchy, keywords)))
+    return list(filter(None, (clean_hierarchy(part.split(LEVEL_SEPARATOR)) for part in parts)))
