@@ -1,7 +1,12 @@
 """The boxes of which JPEG 2000, JPEG XL, AVIF, HEIC and Canon's CR3 files are made (ISO 14496-12, 4.2)."""
 
+import io
 from collections.abc import Iterator
 from typing import IO
+
+from picsom.limits import MAX_METADATA_BYTES
+
+JPEG_XL_SIGNATURE = b"\0\0\0\x0cJXL "
 
 
 def is_boxed(head: bytes) -> bool:
@@ -19,3 +24,13 @@ def boxes(file: IO[bytes], start: int, end: int) -> Iterator[tuple[bytes, int, i
             return
         yield kind, file.tell(), min(start + size, end)
         start += size
+
+
+def find_box(file: IO[bytes], *path: bytes, most: int = MAX_METADATA_BYTES) -> bytes:
+    """The content of the first box that lies within boxes of these kinds, or nothing."""
+    start, end = 0, file.seek(0, io.SEEK_END)
+    for wanted in path:
+        if not (found := next((box for box in boxes(file, start, end) if box[0] == wanted), None)):
+            return b""
+        start, end = found[1] + 4 * (wanted == b"meta"), found[2]  # which begins with a version and flags
+    return file.read(min(end - start, most))

@@ -5,13 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
+from PIL import ExifTags, Image, ImageFile, Jpeg2KImagePlugin, JpegImagePlugin
 
 from picsom.errors import InputError, LimitError
-from picsom.files.colour import to_eight_bits, to_srgb
-from picsom.files.formats import RAW_SUFFIXES
+from picsom.files import jpeg2000
+from picsom.files.colour import background_for, to_eight_bits, to_srgb
+from picsom.files.formats import is_raw_name
+from picsom.files.hdr import CodePoints, code_points
 from picsom.files.opening import ImageError, UnknownFormatError, check_pixels, open_image
 from picsom.files.raw import develop, holds_raw, starts_like_raw
+from picsom.files.samples import deep_colour, read_samples
 from picsom.limits import MAX_DECODED_PIXELS, MAX_PIXELS, MAX_UPLOAD_BYTES, MAX_UPLOAD_PIXELS, MEGABYTE
 
 _TO_UPRIGHT = {
@@ -38,15 +41,15 @@ class DecodedImage(NamedTuple):
 def decode(source: Path | bytes, longest: int) -> DecodedImage:
     """Decode a file or an upload, scaled down to at most `longest` pixels on its long side.
 
-    Raises `PictureError` or `LimitError`, whose message does not repeat the path.
+    Raises `ImageError` or `LimitError`, whose message does not repeat the path.
     """
     try:
         if isinstance(source, bytes):
             check_upload(source)
-            picture = _decode(io.BytesIO(source), longest, MAX_UPLOAD_PIXELS, named_raw=False)
+            decoded = _decode(io.BytesIO(source), longest, MAX_UPLOAD_PIXELS, named_raw=False)
         else:
             with source.open("rb") as file:
-                picture = _decode(file, longest, MAX_DECODED_PIXELS, source.suffix.lower() in RAW_SUFFIXES)
+                decoded = _decode(file, longest, MAX_DECODED_PIXELS, is_raw_name(source.name))
     except InputError:
         raise
     except MemoryError:
@@ -55,8 +58,8 @@ def decode(source: Path | bytes, longest: int) -> DecodedImage:
         if isinstance(error, OSError) and error.filename:
             raise ImageError(f"The file cannot be read: {error.strerror}.") from error
         raise ImageError(f"The picture is damaged: {error}.") from error
-    picture.image.info = {}
-    return picture
+    decoded.image.info = {}
+    return decoded
 
 
 def check_upload(content: bytes) -> None:
@@ -65,6 +68,8 @@ def check_upload(content: bytes) -> None:
 
 
 def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> DecodedImage:
+    if not named_raw and (whole := read_samples(file, max_pixels)):
+        return _finish(whole, whole, whole.size, longest)
     try:
         image = open_image(file)
     except UnknownFormatError:
@@ -75,7 +80,7 @@ def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> 
                 return _render_raw(file, longest, max_pixels)
         raise
     is_raw = holds_raw(image) or (named_raw and image.format == "TIFF")
-    return _render_raw(file, longest, max_pixels) if is_raw else _render(image, longest, max_pixels)
+    return _render_raw(file, longest, max_pixels) if is_raw else _render(image, file, longest, max_pixels)
 
 
 def _render_raw(file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
@@ -83,25 +88,40 @@ def _render_raw(file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
     return DecodedImage(developed.resize(_fit(size, longest), reducing_gap=2), *size)
 
 
-def _render(opened: ImageFile.ImageFile, longest: int, max_pixels: int) -> DecodedImage:
-    """Scale first, so that colour and orientation are corrected on few pixels."""
-    width, height = opened.size
-    size = _fit(opened.size, longest)
+def _render(opened: ImageFile.ImageFile, file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
+    full, size = opened.size, _fit(opened.size, longest)
     # A progressive JPEG keeps all its coefficients in memory, however small the result.
-    check_pixels(opened.size, max_pixels if opened.info.get("progressive") else MAX_PIXELS)
+    check_pixels(full, max_pixels if opened.info.get("progressive") else MAX_PIXELS)
     drafted = opened.draft(None, size)
+    box = drafted[1] if drafted else None
     check_pixels(opened.size, max_pixels)
     if isinstance(opened, JpegImagePlugin.JpegImageFile):
         _allow_cut_off(opened)
+    if isinstance(opened, Jpeg2KImagePlugin.Jpeg2KImageFile):
+        box = jpeg2000.load_reduced(opened, file, size)
     opened.load()
+    points = code_points(file) if opened.format in ("PNG", "AVIF", "HEIF") else None
+    return _finish(deep_colour(file, opened), opened, full, longest, box, points)
 
-    image = to_eight_bits(opened)
+
+def _finish(
+    loaded: Image.Image,
+    opened: Image.Image,
+    full: tuple[int, int],
+    longest: int,
+    box: tuple[float, float, float, float] | None = None,
+    points: CodePoints | None = None,
+) -> DecodedImage:
+    """Scale first, so that colour and orientation, which `opened` tells, are corrected on few pixels."""
+    (width, height), size = full, _fit(full, longest)
+    image = to_eight_bits(loaded)
+    background = background_for(image)
     if image.size != size:
-        image = image.resize(size, Image.Resampling.BICUBIC, drafted[1] if drafted else None, reducing_gap=2)
+        image = image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=2)
     elif image is opened:
         image = image.copy()  # lets go of the file and the decoder's buffers
     profile = opened.info.get("icc_profile")
-    image = to_srgb(image, profile if isinstance(profile, bytes) else None)
+    image = to_srgb(image, profile if isinstance(profile, bytes) else None, points, background)
 
     orientation = _orientation(opened)
     if orientation in _TO_UPRIGHT:

@@ -9,7 +9,7 @@ IMAGE_SUFFIXES = (
     RAW_SUFFIXES
     | _JPEG_SUFFIXES
     | {".png", ".tif", ".tiff", ".webp", ".avif", ".gif", ".bmp", ".heic", ".heif", ".hif"}
-    | {".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx", ".jxl", ".psd", ".tga"}
+    | {".jp2", ".j2k", ".j2c", ".jpc", ".jpf", ".jpx", ".jxl", ".psd", ".psb", ".tga"}
     | {".pbm", ".pgm", ".ppm", ".pnm", ".pam", ".pfm"}
 )
 SIDECAR_SUFFIXES = (".xmp", ".XMP")

@@ -28,6 +28,7 @@ class UnknownFormatError(ImageError):
 
 def open_image(file: IO[bytes]) -> ImageFile.ImageFile:
     """An image whose pixels are not decoded yet. A damaged header may raise anything."""
+    file.seek(0)
     head = file.read(12)
     if not head:
         raise ImageError("The file is empty.")

@@ -3,13 +3,14 @@
 import io
 import re
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-from PIL import ExifTags, JpegImagePlugin, PngImagePlugin, PsdImagePlugin, TiffImagePlugin
+from PIL import ExifTags, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
+from picsom.files import photoshop
 from picsom.files.boxes import boxes, is_boxed
 from picsom.files.opening import UnknownFormatError, open_image
 from picsom.limits import MAX_METADATA_BYTES
@@ -17,8 +18,6 @@ from picsom.limits import MAX_METADATA_BYTES
 Directory = Mapping[int, Any]
 """One of EXIF's tables of tags."""
 
-# Photoshop's image resources.
-_IPTC, _EXIF, _XMP, _IPTC_DIGEST = 0x0404, 0x0422, 0x0424, 0x0425
 _PHOTOSHOP_SEGMENT = b"Photoshop 3.0\0"
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 _EXTENDED_XMP_HEAD = len(_EXTENDED_XMP) + 40  # a digest, the whole length and this part's offset
@@ -55,43 +54,41 @@ def find_blocks(file: IO[bytes], blocks: Blocks) -> None:
     elif head.startswith(b"FUJIFILM"):
         file.seek(_RAF_PREVIEW_AT)
         file.seek(int.from_bytes(file.read(4)))
-        _from_preview(file.read(MAX_METADATA_BYTES), blocks)
+        _from_pillow(io.BytesIO(file.read(MAX_METADATA_BYTES)), blocks)
     elif head.startswith(b"\0MRM"):
         _add_exif(file.read(MAX_METADATA_BYTES), blocks)
     elif head.startswith(_PNG_SIGNATURE):
         _from_png(file, blocks)
     elif head.startswith(b"GIF8"):
         blocks.xmp += re.findall(rb"XMP DataXMP(<[^\x01]*)\x01\xff", file.read(MAX_METADATA_BYTES))[:1]
+    elif head.startswith(photoshop.SIGNATURE):
+        resources = photoshop.document_resources(file)
+        blocks.xmp += filter(None, [resources.get(photoshop.XMP)])
+        _add_iptc(resources, blocks)
+        _add_exif(resources.get(photoshop.EXIF, b""), blocks)
     elif is_boxed(head):
         _from_boxes(file, blocks, 0, file.seek(0, io.SEEK_END))
-    else:
-        with suppress(UnknownFormatError):
-            _from_pillow(file, blocks)
+    elif head.startswith((b"\xff\xd8", b"RIFF")) or head[4:8] == b"ftyp":
+        _from_pillow(file, blocks)
 
 
 def _from_pillow(file: IO[bytes], blocks: Blocks) -> None:
+    """JPEG, WebP, AVIF and HEIC. Fujifilm and Panasonic keep a RAW file's metadata in its JPEG preview."""
     file.seek(0)
-    image = open_image(file)
-    resources = {}
+    try:
+        image = open_image(file)
+    except UnknownFormatError:
+        return  # the decoder says what is wrong
     if isinstance(image, JpegImagePlugin.JpegImageFile):
         # A block of more than 64 KB is spread over several segments.
         segments = [data for _, data in image.applist]
         parts = [data[len(_PHOTOSHOP_SEGMENT) :] for data in segments if data.startswith(_PHOTOSHOP_SEGMENT)]
-        resources = dict(_photoshop_resources(b"".join(parts)))
+        _add_iptc(photoshop.resources_in(b"".join(parts)), blocks)
         parts = sorted(data for data in segments if data.startswith(_EXTENDED_XMP))
         blocks.xmp += [b"".join(data[_EXTENDED_XMP_HEAD:] for data in parts)] if parts else []
-    elif isinstance(image, PsdImagePlugin.PsdImageFile):
-        resources = {number: data for number, _, data in image.resources}
-    if packet := image.info.get("xmp") or resources.get(_XMP):
+    if packet := image.info.get("xmp"):
         blocks.xmp.insert(0, packet)
-    _add_iptc(resources, blocks)
-    _add_exif(image.info.get("exif") or resources.get(_EXIF, b""), blocks)
-
-
-def _from_preview(jpeg: bytes, blocks: Blocks) -> None:
-    """Fujifilm and Panasonic keep a RAW file's metadata in its JPEG preview."""
-    with suppress(UnknownFormatError):
-        _from_pillow(io.BytesIO(jpeg), blocks)
+    _add_exif(image.info.get("exif") or b"", blocks)
 
 
 def _from_tiff(file: IO[bytes], blocks: Blocks) -> None:
@@ -99,10 +96,10 @@ def _from_tiff(file: IO[bytes], blocks: Blocks) -> None:
     # Writers give these tags all manner of types.
     data = TiffImagePlugin.ImageFileDirectory_v1.from_v2(tags).tagdata
     if data.get(_PANASONIC_PREVIEW, b"").startswith(b"\xff\xd8"):
-        _from_preview(data[_PANASONIC_PREVIEW], blocks)
+        _from_pillow(io.BytesIO(data[_PANASONIC_PREVIEW]), blocks)
     if packet := data.get(TiffImagePlugin.XMP):
         blocks.xmp.insert(0, packet)
-    _add_iptc(dict(_photoshop_resources(data.get(TiffImagePlugin.PHOTOSHOP_CHUNK, b""))), blocks)
+    _add_iptc(photoshop.resources_in(data.get(TiffImagePlugin.PHOTOSHOP_CHUNK, b"")), blocks)
     blocks.iptc = data.get(TiffImagePlugin.IPTC_NAA_CHUNK, blocks.iptc)
 
 
@@ -124,7 +121,7 @@ def _from_png(file: IO[bytes], blocks: Blocks) -> None:
     if packet := stream.im_info.get("xmp") or profile("xmp"):
         blocks.xmp.append(packet)
     iptc = profile("iptc") or profile("8bim")
-    _add_iptc(dict(_photoshop_resources(iptc)) if iptc.startswith(b"8BIM") else {_IPTC: iptc}, blocks)
+    _add_iptc(photoshop.resources_in(iptc) if iptc.startswith(b"8BIM") else {photoshop.IPTC: iptc}, blocks)
     _add_exif(stream.im_info.get("exif") or profile("exif") or profile("APP1"), blocks)
 
 
@@ -179,15 +176,5 @@ def _directory(tiff: IO[bytes], offset: int | None = None) -> TiffImagePlugin.Im
 
 
 def _add_iptc(resources: Mapping[int, bytes], blocks: Blocks) -> None:
-    blocks.iptc = resources.get(_IPTC, blocks.iptc)
-    blocks.iptc_digest = resources.get(_IPTC_DIGEST, blocks.iptc_digest)
-
-
-def _photoshop_resources(data: bytes) -> Iterator[tuple[int, bytes]]:
-    """Each has a number, a name and its data. The last two are padded to an even length."""
-    at = 0
-    while data.startswith(b"8BIM", at) and at + 12 <= len(data):
-        start = at + 6 + (data[at + 6] + 2 & ~1) + 4
-        length = int.from_bytes(data[start - 4 : start])
-        yield int.from_bytes(data[at + 4 : at + 6]), data[start : start + length]
-        at = start + length + length % 2
+    blocks.iptc = resources.get(photoshop.IPTC, blocks.iptc)
+    blocks.iptc_digest = resources.get(photoshop.IPTC_DIGEST, blocks.iptc_digest)
