@@ -63,8 +63,14 @@ def xmp(attributes="", **lists):
 </rdf:RDF></x:xmpmeta><?xpacket end="w"?>""".encode()
 
 
+def program(name):
+    """Its path. The test is skipped where it is missing, except in CI."""
+    if not (path := shutil.which(name) or shutil.which(name, path="/usr/sbin")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
 def exiftool(*arguments):
-    """Its output. The test is skipped where exiftool is missing, except in CI."""
-    if not shutil.which("exiftool"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("exiftool is not installed")
-    return subprocess.run(["exiftool", *arguments], check=True, capture_output=True, encoding="utf-8").stdout
+    return subprocess.check_output(
+        [program("exiftool"), *arguments], encoding="utf-8", stderr=subprocess.PIPE
+    )

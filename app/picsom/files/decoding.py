@@ -17,6 +17,8 @@ from picsom.files.raw import develop, holds_raw, starts_like_raw
 from picsom.files.samples import deep_colour, read_samples
 from picsom.limits import MAX_DECODED_PIXELS, MAX_PIXELS, MAX_UPLOAD_BYTES, MAX_UPLOAD_PIXELS, MEGABYTE
 
+Box = tuple[float, float, float, float]
+
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -93,7 +95,7 @@ def _render(opened: ImageFile.ImageFile, file: IO[bytes], longest: int, max_pixe
     # A progressive JPEG keeps all its coefficients in memory, however small the result.
     check_pixels(full, max_pixels if opened.info.get("progressive") else MAX_PIXELS)
     drafted = opened.draft(None, size)
-    box = drafted[1] if drafted else None
+    box: Box | None = drafted[1] if drafted else None
     check_pixels(opened.size, max_pixels)
     if isinstance(opened, JpegImagePlugin.JpegImageFile):
         _allow_cut_off(opened)
@@ -109,7 +111,7 @@ def _finish(
     opened: Image.Image,
     full: tuple[int, int],
     longest: int,
-    box: tuple[float, float, float, float] | None = None,
+    box: Box | None = None,
     points: CodePoints | None = None,
 ) -> DecodedImage:
     """Scale first, so that colour and orientation, which `opened` tells, are corrected on few pixels."""

@@ -27,16 +27,16 @@ def exif_record(blocks: Blocks) -> Record:
     # TIFF/EP, on which some RAW formats build, has the date in the main directory.
     exposed = parse_date(_text(camera, Base.DateTimeOriginal) or _text(main, Base.DateTimeOriginal))
     trapped = _trap_time(camera.get(Base.MakerNote))
-    caption = _text(main, Base.ImageDescription)
+    caption, make, model = (_text(main, tag) for tag in (Base.ImageDescription, Base.Make, Base.Model))
+    is_the_cameras = caption in (make, model) or _NO_CAPTION.fullmatch(caption)
     return Record(
         names=[word for word in _windows_text(main, Base.XPKeywords).split(";") if word],
         exposed=exposed or trapped,
         digitised=parse_date(_text(camera, Base.DateTimeDigitized)),
-        caption=_windows_text(main, Base.XPTitle) or (None if _NO_CAPTION.fullmatch(caption) else caption),
+        caption=_windows_text(main, Base.XPTitle) or (None if is_the_cameras else caption),
         creator=_text(main, Base.Artist) or _windows_text(main, Base.XPAuthor),
         rights=_text(main, Base.Copyright),
-        camera=camera_name(_text(main, Base.Make), _text(main, Base.Model))
-        or ("Reconyx" if trapped else None),
+        camera=camera_name(make, model) or ("Reconyx" if trapped else None),
         position=_position(blocks.gps),
     )
 
