@@ -89,6 +89,7 @@ class Library:
 
     def close(self) -> None:
         self._watcher.close()
+        self._context.decoders.close()
         self.review.close()
         self._context.catalogue.close()
 
