@@ -8,7 +8,6 @@ from itertools import tee
 from picsom.errors import InputError, LimitError
 from picsom.files import masks, yolo
 from picsom.files.coco import Annotated, coco_json
-from picsom.files.decoding import decode
 from picsom.files.delivery import Member, Names
 from picsom.files.opening import check_pixels
 from picsom.files.shapes import Instance, union
@@ -78,7 +77,7 @@ def _cutouts(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
         if not any(objects.values()) or not (original := job.original(image)):
             continue
         try:
-            pixels = decode(original, max(image.size)).image
+            pixels = job.context.decoders.decode(original, max(image.size)).image
         except InputError as error:
             job.leave_out(image, error)
             continue
