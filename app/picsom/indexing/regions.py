@@ -70,6 +70,8 @@ def carry_over(db: Connection, image: int, old: bytes | None, new: bytes) -> Non
         warp = Warp(match.affine)
         kept = _move_marks(db, boxed, warp) & _move_verdicts(db, judged, warp)
         outlines.carry_over(db, image, warp.mask)
+    elif not kept:
+        outlines.carry_over(db, image, lambda mask: mask)
     if not kept:
         contents.amend(db, image, regions_lost=True)
 
