@@ -1,5 +1,4 @@
 import shutil
-import time
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from picsom.errors import ConflictError, InputError
 from picsom.indexing import progress, training
 from picsom.library import Plan
 from picsom.relevance.index import SpaceKey
+from waiting import wait_until
 
 
 @pytest.fixture
@@ -21,13 +21,6 @@ def folder(tmp_path):
 def empty(tmp_path, database):
     with Library(tmp_path / "new", workers=0, database_url=database) as library:
         yield library
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.databases

@@ -1,5 +1,6 @@
 """A network is added to a library that is already indexed."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from picsom.relevance.index import SpaceKey
 from picsom.storage import image_rows
 from picsom.storage.array_store import ArrayStore
 from toy_network import ToyTower, toy_pair
+from waiting import wait_until
 
 TOY = SpaceKey("toy", "segments")
 MINIMAL = profiles.PROFILES["minimal"]
@@ -179,3 +181,26 @@ def test_a_picture_that_the_first_pass_fails_on_gets_the_reason_and_spoils_no_ot
     assert "too square" in square
     assert isinstance(first, image_rows.Packed)
     assert isinstance(last, image_rows.Packed)
+
+
+def test_a_servers_pass_lets_another_process_add_a_folder_and_is_finished_all_the_same(
+    library, add, monkeypatch, tmp_path
+):
+    class SlowTower(ToyTower):
+        def tokens(self, rgb, grid):
+            hurry.wait(0.2)
+            return super().tokens(rgb, grid)
+
+    hurry, seen = threading.Event(), []
+    monkeypatch.setattr(progress, "STEP_IMAGES", 2)
+    add(toy_pair("slow", SlowTower))
+    (tmp_path / "more").mkdir()
+    paint(seed=700).save(tmp_path / "more" / "new.png")
+    library.in_background(Plan(), seen.append)
+    wait_until(lambda: any(step.stage == "Adding Toy" for step in seen))
+    with Library(library.settings.library, workers=0) as beside:
+        report = beside.index(tmp_path / "more", report=lambda _: hurry.set())
+    assert max(step.done for step in seen if step.stage == "Adding Toy") < 100
+    assert (report.described, filled(library)) == (1, 121)
+    wait_until(lambda: not library.status().progress)
+    assert library.status().error is None

@@ -4,6 +4,7 @@ No original is read, so folders that are offline are filled too. Rows are filled
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 
@@ -50,7 +51,7 @@ def _describe(
 
 
 class _GivingWayError(Exception):
-    """Ends a download, for other work."""
+    """Leaves a pass, or its download, for other work."""
 
 
 class Filler:
@@ -65,22 +66,30 @@ class Filler:
         """Why an image could not be described, by its number."""
 
     def fill(self, pair: SpacePair, report: Report, gives_way: Callable[[], bool]) -> None:
-        """Until every row has the pair, or until it ``gives_way`` to other work."""
-        stored = image_rows.ImageRows(self._store)
-        done = image_rows.vector_count(self._store, SpaceKey(pair.name, "images"))
-        if done == len(stored) or gives_way():
-            return
+        """Until every row has the pair and its maps are trained, or until it ``gives_way`` to other work."""
 
         def check_stop() -> None:
             self._pool.check_stop()
             if gives_way():
                 raise _GivingWayError
 
-        try:
-            if pair.descriptor.network:
-                prepare(pair.descriptor.network, self._runtime, report, check_stop)
-        except _GivingWayError:
-            return
+        stored = image_rows.ImageRows(self._store)
+        done = image_rows.vector_count(self._store, SpaceKey(pair.name, "images"))
+        if done < len(stored):
+            with suppress(_GivingWayError):
+                self._fill(pair, stored, done, report, check_stop)
+
+    def _fill(
+        self,
+        pair: SpacePair,
+        stored: image_rows.ImageRows,
+        done: int,
+        report: Report,
+        check_stop: Callable[[], None],
+    ) -> None:
+        check_stop()
+        if pair.descriptor.network:
+            prepare(pair.descriptor.network, self._runtime, report, check_stop)
         rows = range(done, len(stored))
         stage = "Adding words" if pair.role == "text" else f"Adding {pair.descriptor.title}"
         for step in in_steps(self._described(pair, stored, rows, Meter(report, stage, len(rows)))):
@@ -89,8 +98,8 @@ class Filler:
             self._store.publish()
             done += len(step)
             self._trainer.train_while_filling(done, len(stored) - done)
-            if gives_way():
-                return
+            check_stop()
+        self._trainer.train_due(None, report)
 
     def _described(
         self, pair: SpacePair, stored: image_rows.ImageRows, rows: range, meter: Meter

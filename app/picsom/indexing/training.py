@@ -17,7 +17,7 @@ from picsom.som import FAST, PAPER, Schedule, TreeSom, depth_for
 from picsom.storage import spaces
 from picsom.storage.array_store import ArrayStore
 from picsom.storage.catalogue import Catalogue
-from picsom.storage.image_rows import ImageRows, shed_vectors, vector_count
+from picsom.storage.image_rows import ImageRows, row_count, shed_vectors, vector_count
 from picsom.storage.snapshot import Snapshot
 
 FIRST_MAPS_AT = 64
@@ -96,6 +96,7 @@ class Trainer:
 
     def _due(self, growth: float) -> list[SpaceKey]:
         """The spaces whose map is missing, of another recipe, or outgrown."""
+        every = row_count(self._store)
         return [
             key
             for key in self._profile.spaces
@@ -103,7 +104,7 @@ class Trainer:
             and (
                 (entry := self._store.manifest.spaces.get(str(key))) is None
                 or entry.recipe != self._recipe(key)
-                or rows > growth * entry.trained_rows
+                or rows > (growth if rows == every else GROWTH_WHILE_FILLING) * entry.trained_rows
             )
         ]
 

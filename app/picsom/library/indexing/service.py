@@ -1,6 +1,5 @@
 """Everything that writes the derived data. One process at a time may."""
 
-import errno
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,11 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from sqlalchemy import Connection, Row
 
 from picsom import models
-from picsom.errors import ConflictError, InputError, NotFoundError, StorageError
+from picsom.errors import ConflictError, InputError, NotFoundError
 from picsom.files.keyword_files import KeywordRow, read_keyword_file
 from picsom.files.scanning import from_text, to_text
 from picsom.indexing.filling import Filler
@@ -26,16 +24,15 @@ from picsom.indexing.training import Trainer
 from picsom.indexing.worker_pool import WorkerPool
 from picsom.library.browsing.folders import Folders, Problem
 from picsom.library.context import LibraryContext
+from picsom.library.indexing.locking import BusyError, WriterLock
 from picsom.library.keywords.keywords import Keywords, Loaded
 from picsom.storage import folders, images
 from picsom.storage.array_store import ArrayStore
 from picsom.storage.catalogue import set_fact
 
+__all__ = ["BusyError", "IndexReport", "IndexingService", "Plan"]
+
 NAMED_FAULTS = 20
-
-
-class BusyError(ConflictError):
-    """Another process is indexing this library."""
 
 
 @dataclass(frozen=True)
@@ -75,29 +72,18 @@ class IndexingService:
     def __init__(self, context: LibraryContext) -> None:
         self._context = context
         self._catalogue = context.catalogue
+        self._lock = WriterLock(context.settings.library)
         self.stop = threading.Event()
         self.progress: Progress | None = None
         self.missing: str | None = None
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
-        library = self._context.settings.library
-        try:
-            with FileLock(library / "index.lock", timeout=0):
+    def _locked(self, *, asking: bool) -> Iterator[None]:
+        with self._lock.held(asking=asking):
+            try:
                 yield
-        except Timeout:
-            raise BusyError(
-                f"Another PicSOM is indexing {library} just now. Try again when it is done."
-            ) from None
-        except OSError as error:
-            cause = (
-                "The disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror or error
-            )
-            raise StorageError(
-                f"{cause}, so {library} cannot be written. Indexing will go on from here."
-            ) from error
-        finally:
-            self.progress = None
+            finally:
+                self.progress = None
 
     def check(self, plan: Plan) -> list[KeywordRow] | None:
         """Refuse a plan that cannot work, before any time is spent on it. Returns its keyword file's rows."""
@@ -113,9 +99,12 @@ class IndexingService:
         return read_keyword_file(plan.keywords) if plan.keywords else None
 
     def run(
-        self, plan: Plan, report: Report | None = None, gives_way: Callable[[], bool] = lambda: False
+        self, plan: Plan, report: Report | None = None, gives_way: Callable[[], bool] | None = None
     ) -> IndexReport:
-        """The later passes are left for the next run as soon as ``gives_way`` says that one is waiting."""
+        """A run in the background has ``gives_way``, and leaves its later passes when another plan waits.
+
+        It leaves them for another process too, and is then as busy as if that had come first.
+        """
 
         def tell(progress: Progress) -> None:
             self.progress = progress
@@ -123,7 +112,10 @@ class IndexingService:
                 report(progress)
 
         rows = self.check(plan)
-        with self._locked(), closing(WorkerPool(self._context.settings, self.stop)) as pool:
+        with (
+            self._locked(asking=not gives_way),
+            closing(WorkerPool(self._context.settings, self.stop)) as pool,
+        ):
             self._context.view()  # refuses derived data of a newer version before anything is changed
             self._adopt_profile(plan, tell, pool)
             with self._catalogue.writing() as db:
@@ -131,7 +123,7 @@ class IndexingService:
             with self._catalogue.reading() as db:
                 profile = self._context.profile()
                 store, damage = open_for_writing(self._context.derived, profile, db, verify=plan.verify)
-            if damage or store.manifest.spaces.keys() != ArrayStore.open(store.folder).manifest.spaces.keys():
+            if damage or store.manifest != ArrayStore.open(store.folder).manifest:
                 store.publish()
             indexer = Indexer(self._catalogue, store, profile, self._context.settings, pool, tell)
             # An empty store waits for every file of every folder.
@@ -142,7 +134,16 @@ class IndexingService:
             loaded = None
             if rows is not None:
                 loaded = Keywords(self._context).load_rows(rows, chosen[0].id if plan.folder else None)
-            self._finish(plan, store, pool, tell, gives_way)
+            trainer = Trainer(self._catalogue, store, profile, self._context.settings, pool)
+            trainer.train_due(None, tell)
+            filler = Filler(store, profile, replace(self._context.runtime, threads=1), trainer, pool)
+            if gives_way:
+                with self._lock.offered() as is_wanted:
+                    self._later_passes(plan, filler, tell, lambda: gives_way() or is_wanted())
+                    if is_wanted():
+                        raise self._lock.busy()
+            else:
+                self._later_passes(plan, filler, tell, lambda: False)
         with self._catalogue.reading() as db:
             total = images.count(db)
             skipped = sum((Counter(row.skipped) for row in folders.every(db)), Counter[str]())
@@ -160,21 +161,10 @@ class IndexingService:
             dict(skipped.most_common()),
         )
 
-    def _finish(
-        self,
-        plan: Plan,
-        store: ArrayStore,
-        pool: WorkerPool,
-        tell: Report,
-        gives_way: Callable[[], bool],
-    ) -> None:
-        """Make what was read searchable, and then make the later passes, the last to be asked for first."""
-        profile = self._context.profile()
-        trainer = Trainer(self._catalogue, store, profile, self._context.settings, pool)
-        trainer.train_due(None, tell)
-        filler = Filler(store, profile, replace(self._context.runtime, threads=1), trainer, pool)
+    def _later_passes(self, plan: Plan, filler: Filler, tell: Report, gives_way: Callable[[], bool]) -> None:
+        """The last to be asked for comes first."""
         missing = []
-        for pair in reversed(profile.later):
+        for pair in reversed(self._context.profile().later):
             try:
                 filler.fill(pair, tell, gives_way)
             except models.ModelError as error:
@@ -182,8 +172,6 @@ class IndexingService:
                     raise
                 lack = "Searching by words" if pair.role == "text" else "Ranking"
                 missing.append(f"{lack} needs {pair.descriptor.title}; everything else works. {error}")
-            if not gives_way():
-                trainer.train_due(None, tell)
         with self._catalogue.reading() as db:
             places = images.locations(db, list(filler.faults)[:NAMED_FAULTS])
         missing += [f"{files[0].path}: {filler.faults[image]}" for image, files in places.items() if files]
@@ -219,7 +207,7 @@ class IndexingService:
                     folders.remove(db, inner.id)
 
     def remove_folder(self, folder: Path) -> None:
-        with self._locked():
+        with self._locked(asking=True):
             with self._catalogue.writing() as db:
                 known = {row.root: row.id for row in folders.every(db)}
                 if (root := to_text(str(folder.resolve()))) not in known:
