@@ -12,6 +12,8 @@ CONTENDERS = 16
 CONTENDING_UNITS = 16
 SCANNED_IMAGES = 1000
 """When no more images than this are allowed, all their objects compete."""
+EXACT_LEVELS = 2
+"""Below them a unit's objects are alike, and the largest labels it: reading a vector costs a page fault."""
 SLIVER = 0.02
 """A segment with a smaller share of its image is hard to recognise, so it labels only as a last resort."""
 
@@ -25,9 +27,13 @@ def unit_labels(index: Index, key: SpaceKey, level: int, units: Ints, allowed: B
     units, places = np.unique(units, return_inverse=True)
     few = np.count_nonzero(allowed) <= SCANNED_IMAGES
     rows, slots, owners = (_all_objects if few else _central_objects)(index, key, level, units, allowed)
-    gaps = space.reduction.decode(space.codes[rows, slots]) - space.som.codebooks[level][units[owners]]
-    slivers = (index.areas[rows, slots] < SLIVER) & (key.kind == "segments")
-    order = np.lexsort((index.hashes[rows], np.einsum("ij,ij->i", gaps, gaps), slivers, owners))
+    areas = index.areas[rows, slots].astype(np.float32) if key.kind == "segments" else np.ones(len(rows))
+    if few or level < EXACT_LEVELS:
+        gaps = space.reduction.decode(space.codes[rows, slots]) - space.som.codebooks[level][units[owners]]
+        misfits = np.einsum("ij,ij->i", gaps, gaps)
+    else:
+        misfits = -areas
+    order = np.lexsort((index.hashes[rows], misfits, areas < SLIVER, owners))
     labelled, firsts = np.unique(owners[order], return_index=True)
     labels = np.full((2, len(units)), -1)
     labels[:, labelled] = rows[order[firsts]], slots[order[firsts]]
