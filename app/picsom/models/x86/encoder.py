@@ -65,7 +65,7 @@ class PackedEncoder:
     def __call__(self, batch: Floats) -> Floats:
         count = batch.shape[1]
         padded = np.pad(batch, [(0, 0), (0, -count % ROWS), (0, 0)])
-        for tokens in padded:
-            for block in self._blocks:
+        for block in self._blocks:  # outermost, so that its weights stay in the cache
+            for tokens in padded:
                 block.update(tokens, count)
         return padded[:, :count]
