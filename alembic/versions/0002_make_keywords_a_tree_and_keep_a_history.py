@@ -79,6 +79,7 @@ class Tree:
         self.former_parents: dict[int, Path] = {}
         self.live: set[int] = set()
         self._new_ids = count(max(self.old, default=0) + 1)
+        self._written: dict[tuple[str, ...], Path] = {}
         self._walks: dict[Path, list[tuple[int, Path]]] = {}
 
     def _listed(self) -> Iterator[tuple[int, set[Path]]]:
@@ -88,13 +89,21 @@ class Tree:
         )
         rows = self.db.execute(lists.columns(lists=sa.JSON).execution_options(yield_per=BATCH))
         for image, own in groupby(rows, lambda row: row.image):
-            paths = {
-                tuple(map(_key, path)) for row in own for listed in row.lists.values() for path in listed
-            }
-            paths = {path for path in paths if all(key in self.by_key for key in path)}
+            written = (tuple(path) for row in own for listed in row.lists.values() for path in listed)
+            paths = set(filter(None, map(self._keys, written)))
             levels = {key for path in paths if len(path) > 1 for key in path}
             if image is not None:
                 yield image, {path for path in paths if len(path) > 1 or path[0] not in levels}
+
+    def _keys(self, written: tuple[str, ...]) -> Path:
+        """Empty unless the catalogue knows every level."""
+        if written not in self._written:
+            path = tuple(map(_key, written))
+            self._written[written] = path if all(key in self.by_key for key in path) else ()
+        return self._written[written]
+
+    def _has(self, image: int, key: str) -> bool:
+        return bool(self.db.execute(OLD.select().filter_by(keyword=self.by_key[key], image=image)).first())
 
     def _own_path(self, keyword: int) -> Path:
         return tuple(map(_key, self.levels[keyword]))
@@ -111,7 +120,11 @@ class Tree:
 
     def read_files(self) -> None:
         """A name under several parents becomes several keywords. The commonest keeps the id."""
-        counts = Counter(path for _, paths in self._listed() for path in paths if len(path) > 1)
+        counts: Counter[Path] = Counter()
+        for image, paths in self._listed():
+            for path in (path for path in paths if len(path) > 1):
+                # If the image lacks the keyword, that was renamed, and its name given to another.
+                counts[path if path in counts or self._has(image, path[-1]) else path[:-1]] += 1
         homes: dict[int, Counter[Path]] = defaultdict(Counter)
         merged = {self.old[keyword].key: keyword for keyword in self.successors}
         for listed, times in sorted(counts.items()):
@@ -130,6 +143,10 @@ class Tree:
             for path in paths:
                 self._place(path, flat)
             self.parents[keyword] = self.placed.get(paths.most_common(1)[0][0][:-1])
+        for written, listed in self._written.items():
+            for name, (keyword, path) in zip(written, self._walk(listed), strict=False):
+                if len(homes.get(keyword, ())) > 1 and path in self.placed and _key(name) == path[-1]:
+                    self.names[self.placed[path]] = name
 
     def _place(self, path: Path, flat: dict[Path, int]) -> int:
         if path not in self.placed:

@@ -44,6 +44,11 @@ def fill(folder):
             [Example(red, box=BOX), library.example(folder / "outside.jpg")], name="Reds"
         )
         library.queries.next_round(first.query, [Mark(other, True), Mark(white, False)])
+        library.keywords.import_vocabulary(b"Grounds\n\twater\n\t\t{sea}\n\tsand")
+        library.keywords.merge_namesakes(["water"])
+        library.queries.save(first.query, "Saved", [other])
+        library.outlines.approve("red", {other: None})
+        library.keywords.delete("yellow")
     with closing(sqlite3.connect(folder / "library/catalogue.sqlite", isolation_level=None)) as db:
         db.execute("UPDATE folders SET root = '/painted'")
         db.execute("VACUUM")
@@ -64,6 +69,15 @@ def assert_whole(library):
     assert len(library.queries.search([Example(red.id)]).results) == 11
 
 
+def assert_format_two_is_whole(library):
+    assert "Grounds\n\tsand\n\twater\n\t\t{sea}\n" in library.keywords.vocabulary()
+    assert library.queries.listing().items[0].saved_as == "Saved"
+    assert library.outlines.of("red", library.images.at("red-soil.jpg").id).state == "approved"
+    deletion = library.history.listing().items[0]
+    library.history.undo(deletion.id)
+    assert (deletion.summary, library.keywords.get("yellow").images) == ("Deleted “yellow”", 3)
+
+
 @pytest.mark.parametrize("stored", FORMATS, ids=lambda path: path.stem)
 def test_a_stored_library_opens_whole_and_finds_its_pictures_again(stored, tmp_path):
     shutil.unpack_archive(stored, tmp_path)
@@ -72,6 +86,8 @@ def test_a_stored_library_opens_whole_and_finds_its_pictures_again(stored, tmp_p
         assert library.check().repaired == []
         assert library.index(tmp_path / "photos", keywords=tmp_path / "keywords.csv").described == 0
         assert_whole(library)
+        if int(stored.stem) >= 2:
+            assert_format_two_is_whole(library)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Catalogue 0001 had flat keywords. Its tree is rebuilt, on either database."""
 
 from contextlib import closing
+from datetime import datetime
 
 import pytest
 from alembic import command, config
@@ -8,8 +9,9 @@ from sqlalchemy import MetaData, create_engine
 
 from picsom.files.metadata import Metadata
 from picsom.resources import resource
-from picsom.storage import file_keywords, imported_keywords, keyword_counts, keyword_tree, keywords, verdicts
+from picsom.storage import file_keywords, imported_keywords, keyword_counts, keyword_tree, keywords, queries, verdicts
 from picsom.storage.catalogue import Catalogue
+from picsom.storage.writer import Writer
 
 pytestmark = pytest.mark.databases
 
@@ -64,6 +66,9 @@ class FormatOne:
             "files": [(1, f"{n}.jpg", 1, 1, 0, n, None) for n in numbers],
             "file_keywords": [(1, f"{n}.jpg", {"": listed}) for n, listed in self.lists.items()],
             "keywords": [(number, key, name, 1, None) for key, (number, name) in self.ids.items()],
+            "queries": [("q", "Reds", {}, datetime(2026, 1, 1))],
+            "rounds": [("q", number, [number], {}) for number in (1, 2)],
+            "marks": [(number + 1, "q", number, number + 1, None, True, None, None) for number in range(3)],
             "taggings": [(*pair, *row) for pair, row in self.taggings.items()],
             "verdicts": [(n, *pair, True, b"mask") for n, pair in enumerate(self.verdicts, 1)],
         }
@@ -126,7 +131,7 @@ def test_one_name_under_two_parents_is_parted_with_its_verdicts_and_rejections(o
     with old.migrated() as catalogue:
         assert members(catalogue) == {
             "Birds": [4, 5, 6],
-            "Birds|Turkey": [4, 6],
+            "Birds|turkey": [4, 6],
             "Places": [1, 2, 3, 6],
             "Places|Turkey": [1, 2, 3, 6],
             "Places|Turkey|Ankara": [2],
@@ -188,3 +193,19 @@ def test_renamings_and_deletions_outlast_the_next_scan(old):
         assert members(catalogue) == {"Animals": [1, 3], "Animals|hound": [1, 3], "book": [3]}
         with catalogue.reading() as db:
             assert keywords.rejections(db, keywords.find(db, "book").id) == []
+
+
+def test_a_name_that_was_used_again_does_not_take_the_old_keywords_place(old):
+    old.tag(1, "Cars/jaguar")
+    old.rename("jaguar", "car")
+    old.merged.clear()
+    old.tag(2, "jaguar", source="app")
+    with old.migrated() as catalogue:
+        read(catalogue, 1, "Cars/jaguar")
+        assert members(catalogue) == {"Cars": [1], "Cars|car": [1], "jaguar": [2]}
+
+
+def test_an_old_round_can_be_dropped_with_its_marks(old):
+    with old.migrated() as catalogue, catalogue.writing() as db:
+        queries.remove_round(Writer(db), "q", 2)
+        assert (queries.shown(db, "q"), [mark.round for mark in queries.mark_log(db, "q")]) == ([[1]], [0, 1])

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, DateTime, LargeBinary, Select, Table, delete, func, insert, select
 
 from picsom.errors import ConflictError
-from picsom.storage.catalogue import Catalogue, now
+from picsom.storage.catalogue import CHUNK, Catalogue, chunks, now
 from picsom.storage.rows import Values
 from picsom.storage.tables import change_steps, changes, metadata
 from picsom.storage.writer import Step, Writer
@@ -45,8 +45,9 @@ class Recording(Writer):
 
     def _note(self, step: Step) -> None:
         super()._note(step)
-        if step.transitions:
-            self.steps.append(step)
+        # A database limits the size of a value.
+        size = CHUNK if step.separable else len(step.transitions)
+        self.steps += [step._replace(transitions=part) for part in chunks(step.transitions, size)]
 
 
 @contextmanager

@@ -47,13 +47,13 @@ def take_in(db: Connection | Writer, found: Iterable[tuple[int, Sequence[str]]],
         return
     tree = keyword_tree.load(writer.db)
     distinct = dict.fromkeys(hierarchy for own in given.values() for hierarchy in own)
-    names = {hierarchy: digest(hierarchy) for hierarchy in distinct}
+    names = {hierarchy: digest(hierarchy) for hierarchy in distinct if _levels(hierarchy)}
     taken = {(row["image"], row["name"]) for row in _of_images(writer.db, given) if row["source"] == source}
     fresh = [
         (image, hierarchy)
         for image, own in given.items()
         for hierarchy in _without_repeats(tree, own)
-        if (image, names[hierarchy]) not in taken
+        if hierarchy in names and (image, names[hierarchy]) not in taken
     ]
     paths = {hierarchy: _path(tree, hierarchy, source) for hierarchy in dict.fromkeys(h for _, h in fresh)}
     ids = keyword_edits.at_paths(writer, paths.values(), declared=False)
@@ -83,12 +83,17 @@ def _without_repeats(tree: KeywordTree, own: Sequence[Hierarchy]) -> Sequence[Hi
 
 def _path(tree: KeywordTree, hierarchy: Hierarchy, source: Outside) -> Hierarchy:
     """Programs write whole paths. A person who writes a keyword file may name a keyword by its ending."""
-    levels = tuple(
-        name.strip() for level in hierarchy for name in level.split(LEVEL_SEPARATOR) if name.strip()
-    )
-    if source == "sheet" and len(known := tree.candidates(levels)) == 1:
-        return tree[known[0]].path
-    return levels or ("/",)
+    levels = _levels(hierarchy)
+    if source != "sheet" or len(known := tree.candidates(levels)) > 1:
+        return levels
+    keyword = known[0] if known else tree.formerly(levels)
+    return tree[keyword].path if keyword else levels
+
+
+def _levels(hierarchy: Hierarchy) -> Hierarchy:
+    """A folder's or a category's name may have the separator in it."""
+    names = (name.strip() for level in hierarchy for name in level.split(LEVEL_SEPARATOR))
+    return tuple(filter(None, names))
 
 
 def withdraw(db: Connection, names: Mapping[int, set[str]]) -> None:

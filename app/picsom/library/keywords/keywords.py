@@ -11,7 +11,7 @@ from picsom.library.history import History
 from picsom.library.keywords.edit import Edit as Edit
 from picsom.library.keywords.listing import KeywordListing
 from picsom.library.keywords.path_matching import PathMatcher
-from picsom.library.keywords.vocabulary import Vocabulary
+from picsom.library.keywords.vocabulary import VocabularyExchange
 from picsom.library.listing import Page, page_of
 from picsom.library.outlines.importing import take_in_outlines
 from picsom.storage import (
@@ -43,7 +43,7 @@ class Loaded:
     unmatched: list[Unmatched]
 
 
-class Keywords(KeywordListing, Vocabulary):
+class Keywords(KeywordListing, VocabularyExchange):
     """A keyword is named by its path, with ``|`` between levels, or by a unique ending or synonym."""
 
     def add(self, keyword: str, ids: Sequence[str]) -> Edit:

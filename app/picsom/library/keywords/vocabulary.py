@@ -18,7 +18,7 @@ class Namesake:
     """The whole path of the one keyword in the tree that has the flat one's name, or has it as a synonym."""
 
 
-class Vocabulary:
+class VocabularyExchange:
     _context: LibraryContext
 
     def import_vocabulary(self, file: Path | str | bytes) -> Edit:
