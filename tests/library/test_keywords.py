@@ -4,7 +4,7 @@ import pytest
 
 from painted import paint
 from picsom import Filter, Library
-from picsom.errors import InputError, NotFoundError
+from picsom.errors import ConflictError, InputError, NotFoundError
 
 pytestmark = pytest.mark.databases
 
@@ -120,3 +120,15 @@ def test_a_failed_edit_changes_nothing(library):
     with pytest.raises(InputError, match="empty"):
         library.keywords.add("  ", having(library, "red"))
     assert len(counts(library)) == 7
+
+
+def test_tagging_a_picture_whose_file_has_gone_says_so(library, tmp_path):
+    (tmp_path / "more").mkdir()
+    paint(seed=500).save(tmp_path / "more" / "new.png")
+    library.index(tmp_path / "more")
+    gone = library.images.at(tmp_path / "more" / "new.png").id
+    library.remove_folder(tmp_path / "more")
+    with pytest.raises(ConflictError, match="files are gone"):
+        library.keywords.add("late", [gone])
+    edit = library.keywords.add("late", [gone, having(library, "red")[0]])
+    assert edit.change.summary == "Added “late” to 2 pictures (1 with no file now)"

@@ -9,7 +9,15 @@ from sqlalchemy import MetaData, create_engine
 
 from picsom.files.metadata import Metadata
 from picsom.resources import resource
-from picsom.storage import file_keywords, imported_keywords, keyword_counts, keyword_tree, keywords, queries, verdicts
+from picsom.storage import (
+    file_keywords,
+    imported_keywords,
+    keyword_counts,
+    keyword_tree,
+    keywords,
+    queries,
+    verdicts,
+)
 from picsom.storage.catalogue import Catalogue
 from picsom.storage.writer import Writer
 

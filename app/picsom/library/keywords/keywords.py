@@ -50,14 +50,15 @@ class Keywords(KeywordListing, VocabularyExchange):
         with history.recording(self._catalogue) as change:
             target = _obtained(change, keyword)
             numbers = images.numbers_of(change.db, ids)
-            if numbers and not any(image.first_path for image in images.records(change.db, numbers).values()):
-                raise ConflictError(
-                    "Nothing was tagged: these pictures' files are gone, or hold other pictures now."
-                )
+            absent = [image.first_path is None for image in images.records(change.db, numbers).values()]
+            if absent and all(absent):
+                raise ConflictError("Nothing was tagged: their files are gone, or hold other pictures now.")
             changed = taggings.decide(change, (Decision(target.id, number, True) for number in numbers))
             change.summary = f"Added “{target.name}” to {pictures(changed)}"
             if not changed:
-                change.summary = f"Confirmed “{target.name}” on {pictures(len(set(numbers)))}"
+                change.summary = f"Confirmed “{target.name}” on {pictures(len(absent))}"
+            if any(absent):
+                change.summary += f" ({sum(absent):,} with no file now)"
         return Edit.of(change, changed, target.name)
 
     def remove(self, keyword: str, ids: Sequence[str] | None = None, *, reject: bool = True) -> Edit:
