@@ -16,7 +16,8 @@ from picsom.library.focusing.types import (
 )
 from picsom.library.history import Changed, Reversal
 from picsom.library.indexing.service import IndexReport, Plan
-from picsom.library.keywords.keywords import Edit, Loaded
+from picsom.library.keywords.edit import Edit
+from picsom.library.keywords.keywords import Loaded
 from picsom.library.keywords.listing import KeywordInfo, KeywordMatch, KeywordNode
 from picsom.library.library import Library, Status
 from picsom.library.listing import Page
