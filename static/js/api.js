@@ -5,7 +5,7 @@ import { link } from "./address.js";
 /** A refusal whose message is written for the user. */
 export class Refusal extends Error {}
 
-/** The server did not answer, or could not. */
+/** The server did not answer, or cannot just now. */
 export class Outage extends Refusal {}
 
 export const url = (path, parameters) => link(`api/v1/${path}`, parameters);
@@ -36,7 +36,7 @@ async function call(address, options) {
   if (response.status === 401) location.reload();
   if (!response.ok) {
     const { detail } = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-    throw Object.assign(new (response.status >= 500 ? Outage : Refusal)(detail), { status: response.status });
+    throw Object.assign(new (response.status > 500 ? Outage : Refusal)(detail), { status: response.status });
   }
   return response.status === 204 ? null : response.json().catch(unanswered);
 }

@@ -1,7 +1,7 @@
 // Pages show what is stored. The server keeps the history, and a page draws anew whenever the library has changed.
 
 import { link } from "./address.js";
-import { post, send, written } from "./api.js";
+import { Outage, post, send, written } from "./api.js";
 import { element } from "./dom.js";
 import { followStatus, onStatus } from "./status.js";
 import { toast } from "./toast.js";
@@ -29,10 +29,7 @@ function queueRedraw(cause) {
   return (drawing = drawing.catch(() => {}).then(written).then(async () => {
     const reason = due;
     due = null;
-    await Promise.all(redraws.map((redraw) => redraw(reason))).catch((error) => {
-      revision = null;  // so that the next status tries again
-      throw error;
-    });
+    await Promise.all(redraws.map((redraw) => redraw(reason)));
     dispatchEvent(new CustomEvent("redrawn", { detail: reason }));
   }));
 }
@@ -109,6 +106,8 @@ onStatus((status) => {
   if (moved && !askingFor) queueRedraw("elsewhere");
 }, { always: true });
 
+// What could not be fetched is fetched when the server next answers.
+addEventListener("unhandledrejection", ({ reason }) => reason instanceof Outage && (revision = null));
 addEventListener("pageshow", ({ persisted }) => persisted && redraw("elsewhere"));
 if (sessionStorage.announced) announce(JSON.parse(sessionStorage.announced));
 delete sessionStorage.announced;

@@ -14,8 +14,6 @@ export const keywordLink = (name) => element("a", { href: link("keyword", { name
 /** The keyword that a text names, if any, is `exact`. Beginnings and near misses follow. */
 export const similarKeywords = async (text) => (await getQuietly("keywords/similar", { text, limit: MOST_OFFERED })).items;
 
-export const namedKeyword = async (text) => (await similarKeywords(text)).find(({ exact }) => exact)?.name;
-
 /** What a field that takes a keyword offers. */
 export const keywordChoices = async (text, input) =>
   (await similarKeywords(text)).map(({ name, images }) => ({ label: name, icon: "tag", note: number(images), choose: () => (input.value = name) }));
@@ -26,6 +24,3 @@ export const addKeyword = (keyword, images) => change("POST", "keywords/add", { 
 
 /** With null for the images, from all of them. It passes no judgement, so they may be suggested again. */
 export const removeKeyword = (keyword, images) => change("POST", "keywords/remove", { keyword, images, reject: false });
-
-export const existingKeyword = namedKeyword;
-export const undoEdit = ({ id }) => change("DELETE", `keywords/edits/${id}`);

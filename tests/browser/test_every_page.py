@@ -27,7 +27,7 @@ def tour(page, query):
         ("queries", "#cards a", {}),
         ("keywords", "#terms a", {"n": "#prompt"}),
         ("history", "#summary:has-text('change')", {}),
-        ("keyword?name=red", ".tile", {"4": "#surfaces canvas"}),
+        ("keyword?name=red", ".tile canvas", {"4": "#surfaces canvas"}),
         ("review", ".tile, #empty h2", {}),
         ("map", "#level:not(:empty)", {"ArrowRight": "#place:has-text('here')"}),
         ("folders", "#folders tr", {}),

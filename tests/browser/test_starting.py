@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from on_page import round_shown, tile, tiles
-from painted import paint
+from painted import paint, paint_folder
+from picsom import Library
+from picsom.web import create_app
 
 GIVE_FILES = """([kind, pictures]) => {
   const data = new DataTransfer();
@@ -56,13 +58,14 @@ def test_clicked_segment_becomes_an_example(page, library, started):
     assert started().examples[0].box not in (None, (0, 0, 1, 1))
 
 
-def test_selected_pictures_start_a_query_that_stays_narrowed(page, library, started, having):
+def test_selected_pictures_start_a_query_that_stays_narrowed(page, library, started, having, errors):
     page.goto("./")
     page.click("#narrow")
     page.get_by_label("Subfolder").fill("water/")
     page.get_by_label("Without the keyword").fill("redd")
     page.keyboard.press("Enter")
     expect(page.locator("#narrowing .fault")).to_contain_text("redd")
+    assert "404" in errors.pop()[0]
     page.get_by_label("Without the keyword").fill("reds")
     page.get_by_role("option", name="red").click()
     page.keyboard.press("Enter")
@@ -116,3 +119,24 @@ def test_keyword_starts_a_query_among_the_pictures_that_lack_it(page, started, h
     page.click("#find-more")
     assert started().options.keyword == "yellow"
     assert not having("yellow").intersection(tiles(page))
+
+
+def test_words_start_a_query_whose_phrases_can_be_changed(visit, tmp_path):
+    with Library(tmp_path / "library", workers=0) as library:
+        library.index(paint_folder(tmp_path / "photos", each=1), profile="standard")
+        page = visit(create_app(library))
+        page.goto("./?under=grass")
+        page.fill("#start input", "a purple ball; grass -something red")
+        page.keyboard.press("Enter")
+        first = round_shown(page, 1)
+        assert len(first) == 4
+        assert "purple" in library.images.get(first[0]).paths[0]
+        expect(page.locator("#phrases li")).to_have_text(["a purple ball", "grass", "not something red"])
+
+        page.get_by_role("button", name="Drop “a purple ball”").click()
+        round_shown(page, 2)
+        page.get_by_label("Add words").fill("yellow")
+        page.keyboard.press("Enter")
+        assert "yellow" in library.images.get(round_shown(page, 3)[0]).paths[0]
+        (query,) = library.queries.listing().items
+        assert (query.options.words, query.rejected) == (("grass", "yellow"), [])

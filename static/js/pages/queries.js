@@ -2,7 +2,6 @@
 
 import { link } from "../address.js";
 import { get, uploadUrl, thumbnailUrl } from "../api.js";
-import { card } from "../cards.js";
 import { change, onChange } from "../changes.js";
 import { $, element, icon } from "../dom.js";
 import { showEmpty } from "../empty.js";
@@ -20,10 +19,13 @@ function summaryOf({ id, name, updated, examples, found, current }) {
 }
 
 function queryCard({ id, name, cover, count, note }) {
-  const item = card(link("query", { id }), cover, name, count, note);
   const remove = () => change("DELETE", `queries/${id}`);
-  item.append(element("button", { class: "square edits", "aria-label": `Delete ${name}`, click: remove }, icon("cross")));
-  return item;
+  return element("li", {},
+    element("a", { href: link("query", { id }) },
+      cover ? element("img", { src: cover, alt: "", loading: "lazy" }) : element("span", { class: "blank" }),
+      element("span", { class: "label" }, element("span", { class: "clipped" }, name), element("span", { class: "count" }, count)),
+      element("span", { class: "quiet small" }, note)),
+    element("button", { class: "square edits", "aria-label": `Delete ${name}`, click: remove }, icon("cross")));
 }
 
 async function show() {

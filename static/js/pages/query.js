@@ -23,7 +23,7 @@ import { click, number, pictures } from "../wording.js";
 const INSTRUCTIONS = {
   best: `${click} the pictures that match.`,
   doubtful: `These could go either way. ${click} those that match.`,
-  check: `A random sample of the rest. ${click} every one that matches.`,
+  check: `A random sample of the rest. ${click} all that match.`,
   accepted: `These were accepted. ${click} any to take it out.`,
   found: `${click} a picture to take it out of the set.`,
   likely: `${click} any that do not match, then accept the others.`,
@@ -62,12 +62,16 @@ function restOfRound() {
 function drawFoot() {
   const [{ view, items }, { kind }] = [results.shown, query.state.current];
   const [left, passed] = [unmarked(items).length, passedOver().length];
-  const rest = passed > 0 && kind !== "accepted" && `${number(passed)} unmarked ${rejectsRest() ? "will count as no" : "will be skipped"}.`;
-  const below = view === "round" && left > passed && grid.seen.size > 0 && `${number(left - passed)} more to scroll to.`;
+  const rest = passed > 0 && ["best", "doubtful"].includes(kind) && `${number(passed)} unmarked ${rejectsRest() ? "will count as no" : "will be skipped"}.`;
+  const below = view === "round" && left > passed && grid.node.scrollHeight > grid.node.clientHeight && `${number(left - passed)} more to scroll to.`;
   const notes = element("span", { class: "quiet" }, [rest, below].filter(Boolean).join(" "));
+  const isChecking = kind === "check" && left > 0;
   $("instruction").replaceChildren(...(locked ? [INSTRUCTIONS.locked] : [INSTRUCTIONS[view === "round" ? kind : view] ?? "", " ", notes]));
   $("mark-all").hidden = kind === "check";
-  Object.assign($("reject-rest"), { hidden: kind !== "check", disabled: !passed });
+  Object.assign($("reject-rest"), { hidden: !isChecking, disabled: !passed });
+  $("next-round").classList.toggle("primary", !isChecking);
+  // Until the list of the chosen view has come, the pictures on show belong to another.
+  grid.node.ariaBusy = isAdvancing || view !== currentView() ? "true" : null;
   $("accept").disabled = view !== "likely" || !left;
   $("accept").firstChild.textContent = view === "likely" ? `Accept ${pictures(imagesOf(unmarked(items)).length)}` : "Accept";
   if (showsRound() && !locked && !isAdvancing && !document.hidden) previewSoon(query.path, restOfRound(), drawOutlook);
@@ -111,7 +115,11 @@ async function advance(below, body) {
   if (isAdvancing || performance.now() - arrival < SLIP_MS) return undefined;
   isAdvancing = true;
   cancelPreview();
-  const answer = await query.write("POST", below, body).finally(() => (isAdvancing = false));
+  drawFoot();
+  const answer = await query.write("POST", below, body).finally(() => {
+    isAdvancing = false;
+    grid.node.ariaBusy = null;
+  });
   arrival = performance.now();
   setView("round");
   await draw();
@@ -126,6 +134,7 @@ async function accept() {
 }
 
 async function showView() {
+  drawFoot();
   await written();
   results.expire();
   await draw();

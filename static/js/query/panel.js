@@ -6,6 +6,7 @@ import { $, element } from "../dom.js";
 import { boxLayer } from "../grid/layers.js";
 import { keywordLink } from "../tagging.js";
 import { number, percent, roughly } from "../wording.js";
+import { hasChances } from "./stored.js";
 
 const SHOWN_EXAMPLES = 6;
 const FEWEST_BARS = 10;
@@ -44,7 +45,7 @@ export function drawProgress({ current, options, found, found_per_round: counts 
   [$("outlook").textContent, $("range").textContent] = outlook(remaining, dry, ahead ? " after this round" : "");
   $("gist").textContent = [`${number(found.length)} found`, dry ? "Seems to have run dry" : outlook(remaining, dry, "")[0]].filter(Boolean).join(" · ");
   $("save").classList.toggle("primary", dry || current.kind === "accepted");
-  $("doubtful").disabled = $("show-likely").disabled = options.method !== "refined" || !(found.length || current.remaining);
+  $("doubtful").disabled = $("show-likely").disabled = !hasChances({ options, found, current });
   $("check").disabled = !found.length;
   $("chart").ariaLabel = `Found in each round: ${counts.join(", ")}`;
   $("chart").replaceChildren(...Array.from({ length: Math.max(FEWEST_BARS, counts.length - first) }, (_, place) => {
@@ -57,12 +58,15 @@ export function drawProgress({ current, options, found, found_per_round: counts 
 
 /** Rounded outwards, so that the interval still holds. */
 function recallText({ sampled, unjudged, missed_low: fewest, missed_high: most, recall_low: low, recall_high: high, confidence }) {
-  if (unjudged) return `${number(unjudged)} of the ${number(sampled)} random pictures still need a yes or a no.`;
+  if (unjudged) return `The check is not done: ${number(unjudged)} of its ${number(sampled)} pictures still need a yes or a no.`;
   const share = between(Math.floor(100 * low), Math.ceil(100 * high), String);
   return `Checked on ${number(sampled)} random pictures: you have found ${share}% and missed ${between(fewest, most, number)}, with ${percent(confidence)} confidence.`;
 }
 
 export function drawRecall(recall) {
+  const hasEnded = recall && !recall.unjudged && $("recall").dataset.unjudged > 0;
+  if (hasEnded) openPanel(true);
+  $("recall").dataset.unjudged = recall?.unjudged ?? 0;
   Object.assign($("recall"), { hidden: !recall, textContent: recall && recallText(recall) });
   $("check").firstChild.textContent = recall ? "Check more for misses" : "Check for misses";
 }

@@ -7,6 +7,7 @@ import { boxLayer, captionLayer, segmentLayer } from "../grid/layers.js";
 import { Listing } from "../grid/listing.js";
 import { currentView } from "../views.js";
 import { click, number, percent } from "../wording.js";
+import { hasChances } from "./stored.js";
 
 const ROW_HEIGHT = 170;
 const MOST_FITTED = 60;
@@ -53,7 +54,7 @@ export class Results {
   async #list(asked) {
     const { view } = (this.#asked = asked);
     const { current, found } = this.query.state;
-    const isUnlearned = view === "likely" && !current.remaining;
+    const isUnlearned = view === "likely" && !hasChances(this.query.state);
     this.#found = new Set(found);
     try {
       const items = view === "round" ? current.results : view === "likely" && !isUnlearned ? await this.#likely() : [];

@@ -6,6 +6,8 @@ import { Pending } from "../changes.js";
 /** A picture in a list stands for its near-duplicates too. */
 export const imagesOf = (items) => items.flatMap(({ image, duplicates = [] }) => [image, ...duplicates]);
 
+export const hasChances = ({ options, found, current }) => options.method === "refined" && Boolean(found.length || current.remaining);
+
 export class StoredQuery {
   state = null;
   #marks = new Map();
