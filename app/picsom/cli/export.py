@@ -69,16 +69,20 @@ def _show(exported: "Exported") -> None:
 
 
 def _export(kind: "ExportFormat", selection: "Selection", out: Path | None, library: Path | None) -> None:
-    with open_library(library) as opened:
+    from picsom.cli.terminal import ProgressLine
+
+    with open_library(library) as opened, ProgressLine() as progress:
         if out:
-            _show(opened.exports.write(kind, out, selection))
-            return
-        download = opened.exports.download(kind, selection)
-        if download.media_type == "application/zip":
-            raise typer.BadParameter("name a new folder or a .zip file.", param_hint="--out")
-        sys.stdout.buffer.writelines(download.chunks)
-        if download.outcome.left_out:
-            _show(download.outcome)
+            exported = opened.exports.write(kind, out, selection, progress)
+        else:
+            # A bar would be drawn over what is printed.
+            download = opened.exports.download(kind, selection, None if sys.stdout.isatty() else progress)
+            if download.media_type == "application/zip":
+                raise typer.BadParameter("name a new folder or a .zip file.", param_hint="--out")
+            sys.stdout.buffer.writelines(download.chunks)
+            exported = download.outcome
+    if out or exported.left_out:
+        _show(exported)
 
 
 def _add_file_command(kind: "ExportFormat", summary: str) -> None:

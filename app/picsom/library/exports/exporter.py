@@ -11,6 +11,7 @@ from cachetools import LRUCache
 
 from picsom.errors import InputError, NotFoundError
 from picsom.files.delivery import Member, export_file, stream_zip, write_folder
+from picsom.indexing.progress import Report
 from picsom.library.context import CATALOGUE, LibraryContext
 from picsom.library.exports import handover
 from picsom.library.exports.formats import FORMATS, ExportFormat
@@ -62,9 +63,11 @@ class Exports:
         self._prepared: LRUCache[str, _Prepared] = LRUCache(KEPT_DOWNLOADS)
         self._lock = Lock()
 
-    def download(self, kind: ExportFormat, selection: Selection = EVERYTHING) -> Download:
+    def download(
+        self, kind: ExportFormat, selection: Selection = EVERYTHING, report: Report | None = None
+    ) -> Download:
         """One file, made as it is read. Formats of many files come as a ZIP."""
-        return _download(kind, self._job(selection))
+        return _download(kind, self._job(selection, report))
 
     def prepare(self, kind: ExportFormat, selection: Selection) -> tuple[str, Download]:
         """For a browser, which cannot put a large selection into an address: a token that stands for it."""
@@ -89,9 +92,15 @@ class Exports:
                 raise NotFoundError("This download has expired. Export again.")
             return self._prepared[token]
 
-    def write(self, kind: ExportFormat, out: Path | str, selection: Selection = EVERYTHING) -> Exported:
+    def write(
+        self,
+        kind: ExportFormat,
+        out: Path | str,
+        selection: Selection = EVERYTHING,
+        report: Report | None = None,
+    ) -> Exported:
         """Formats of many files fill a new folder, or a ZIP if that is the suffix of `out`."""
-        form, job, out = _format(kind), self._job(selection), self._checked(out)
+        form, job, out = _format(kind), self._job(selection, report), self._checked(out)
         if isinstance(form, ManyFiles) and out.suffix.lower() != ".zip":
             write_folder(form.make(job), out)
         else:
@@ -122,12 +131,12 @@ class Exports:
             np.savez(file, paths=paths, vectors=vectors)
         return Exported(len(paths), [])
 
-    def _job(self, selection: Selection) -> ExportJob:
+    def _job(self, selection: Selection, report: Report | None = None) -> ExportJob:
         return ExportJob(
             self._context,
             self._focus,
             self._outlines,
-            SelectedImages(self._context, self._queries, selection),
+            SelectedImages(self._context, self._queries, selection, report),
         )
 
     def _checked(self, out: Path | str) -> Path:

@@ -12,11 +12,12 @@ from sqlalchemy import Row
 from picsom.errors import InputError
 from picsom.files.keywords import Hierarchy
 from picsom.files.lists import Column
+from picsom.indexing.progress import Meter, Report
 from picsom.library import narrowing
 from picsom.library.context import LibraryContext
 from picsom.library.queries.queries import Queries
 from picsom.library.queries.types import Method
-from picsom.storage import folders, images, keywords
+from picsom.storage import folders, images, keywords, outlines
 from picsom.storage.catalogue import chunks
 from picsom.storage.images import Filter
 from picsom.storage.keywords import Tagging
@@ -71,7 +72,10 @@ class Chosen(NamedTuple):
 class SelectedImages:
     """Settles the selection at once, and reads the details a part at a time."""
 
-    def __init__(self, context: LibraryContext, queries: Queries, selection: Selection) -> None:
+    def __init__(
+        self, context: LibraryContext, queries: Queries, selection: Selection, report: Report | None = None
+    ) -> None:
+        self._report = report or (lambda _: None)
         self.selection, self._catalogue = selection, context.catalogue
         self.done = 0
         """How many have been gone through."""
@@ -80,6 +84,8 @@ class SelectedImages:
             narrowing.check(db, selection.filter)
             named = [keywords.find(db, name) for name in selection.keywords]
             self.subjects = {keyword.name: set(keywords.members(db, keyword.id)) for keyword in named}
+            for keyword in named if selection.approved else ():
+                self.subjects[keyword.name].intersection_update(outlines.approved_images(db, keyword.id))
             self.roots = {folder.id: folder.root for folder in folders.every(db)}
             numbers = view.matching(db, selection.filter)
             for ids in (selection.images, query.found if query else None):
@@ -89,7 +95,8 @@ class SelectedImages:
         if named:
             numbers = numbers[np.isin(numbers, list(set().union(*self.subjects.values())))]
         if not len(numbers):
-            raise InputError("There is nothing to export: no picture fits the selection.")
+            fitting = "picture with an approved outline" if selection.approved else "picture"
+            raise InputError(f"There is nothing to export: no {fitting} fits the selection.")
         self._numbers = numbers
         self.title = self._title(query.name if query else None)
 
@@ -97,7 +104,7 @@ class SelectedImages:
         return len(self._numbers)
 
     def __iter__(self) -> Iterator[Chosen]:
-        self.done = 0
+        self.done, meter = 0, Meter(self._report, "Exporting", len(self))
         for numbers in chunks(self._numbers.tolist(), _AT_A_TIME):
             with self._catalogue.reading() as db:
                 records, places = images.records(db, numbers), images.locations(db, numbers)
@@ -109,6 +116,7 @@ class SelectedImages:
                     size = record.width, record.height
                     yield Chosen(number, record.id, size, record.taken, files, taggings[number], subjects)
                 self.done += 1
+                meter.advance()
 
     def _in_view(self, files: list[Row[Any]]) -> list[Row[Any]]:
         narrow = self.selection.filter
