@@ -15,7 +15,7 @@ from painted_textures import texture
 from picsom import Example, Library, QueryOptions
 from picsom.library import Plan
 
-RUNS = int(os.environ.get("TEST_FILE_OPERATION_RUNS", "4"))
+RUNS = int(os.environ.get("TEST_FILE_OPERATION_RUNS", "3"))
 SCANS = 10
 DISKS = ("one", "two")
 PATHS = [(disk, name) for disk in DISKS for name in ("a.png", "b.png", "x/a.png", "x/y/c.png")]

@@ -3,6 +3,7 @@
 import io
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -109,6 +110,23 @@ def test_another_picture_at_a_path_inherits_nothing_and_is_offered_the_keywords(
     library.history.undo(change.id)
     library.images.dismiss_notices(new.id)
     assert (archive.at("1.jpg").keywords, library.images.details(new.id).offered) == ([], [])
+
+
+@pytest.mark.parametrize("scan_between", [False, True])
+def test_a_sidecar_left_behind_gives_nothing_to_the_next_picture(archive, scan_between):
+    library = archive.library
+    library.exports.write_sidecars()
+    library.index()
+    (archive / "1.jpg").unlink()
+    if scan_between:
+        library.index()
+    archive.save("1.jpg", texture(9))
+    assert archive.rescanned("1.jpg").keywords == []
+    archive.retag("1.jpg")
+    library.keywords.add("new", [archive.rescanned("1.jpg").id])
+    library.exports.write_sidecars()
+    assert archive.rescanned("1.jpg").keywords == ["new"]
+    assert b"was 1" not in (archive / "1.jpg.xmp").read_bytes()
 
 
 @pytest.mark.parametrize("next_frame", ["later", "something has come", "the camera has moved"])
@@ -239,3 +257,25 @@ def test_a_jpeg_that_only_resembles_a_pair_stays_apart(archive, name, seed, time
     exiftool("-overwrite_original", f"-DateTimeOriginal={NOON}", archive / "IMG.dng")
     archive.save(name, texture(seed), exif=taken_at(time))
     assert archive.rescanned(name).paths == [name]
+
+
+def test_a_library_of_format_1_follows_the_same_rules_from_its_first_scan(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "storage/formats/1.zip", tmp_path)
+    photos = tmp_path / "photos"
+    with Library(tmp_path / "library", workers=0) as library:
+        turned, moved = (library.images.at(name) for name in ("red-grass.jpg", "red-soil.jpg"))
+        Image.open(photos / "red-grass.jpg").rotate(90, expand=True).save(photos / "red-grass.jpg")
+        exiftool(
+            "-overwrite_original", "-Copyright=me", (photos / "red-soil.jpg").rename(photos / "moved.jpg")
+        )
+        texture(1).save(photos / "red-water.jpg")
+        library.index(photos)
+        after = [library.images.at(photos / name) for name in ("red-grass.jpg", "moved.jpg", "red-water.jpg")]
+        assert [(image.id, image.keywords) for image in after[:2]] == [
+            (image.id, image.keywords) for image in (turned, moved)
+        ]
+        assert after[2].keywords == []
+        left, top, right, bottom = 0.1, 0.2, 0.6, 0.8
+        box = library.queries.listing().items[0].examples[0].box
+        assert np.allclose(box, (top, 1 - right, bottom, 1 - left), atol=0.03)
+        assert library.images.listing(Filter(text="white")).total == 3

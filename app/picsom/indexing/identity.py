@@ -53,7 +53,7 @@ def image_of(
         contents.rehash(db, known.number, known.own_pixels, pixels)
         return contents.amend(db, known.number, edited=known.edited or task.edit_of == known.number), False
 
-    owners = contents.with_pixels(db, [pixels])[pixels]
+    owners = contents.with_pixels(db, [pixels])[pixels] or ([known] if known else [])
     owners.sort(key=lambda image: image.number != previous)
     origin = None
     if twins := list(filter(contents.is_current, owners)):

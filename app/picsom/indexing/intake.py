@@ -12,9 +12,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
 from picsom.files.formats import may_decode_differently
 from picsom.files.scanning import to_text
@@ -30,6 +30,8 @@ from picsom.storage import contents, folders, image_rows, images
 from picsom.storage.array_store import ArrayStore
 from picsom.storage.catalogue import Catalogue, chunks
 from picsom.storage.snapshot import Snapshot
+
+T = TypeVar("T")
 
 BATCH = 8
 CRASHED = Failure("The decoder crashed or hung on this file.")
@@ -59,29 +61,39 @@ class Intake:
     def take_in(self, tasks: list[Task]) -> None:
         if not tasks:
             return
-        previous = self._previous(tasks)
-        doubtful = {task for task, image in previous.items() if _may_be_misrendered(task, image)}
+        doubtful = self._misrendered(tasks)
         tasks = [*self._recognise([task for task in tasks if task not in doubtful]), *doubtful]
-        replaced = {task for task in tasks if task in doubtful or _is_replaced(task, previous.get(task))}
-        edits, others = self._compare([task for task in tasks if task in replaced], previous)
-        others += [task for task in tasks if task not in replaced]
+        replaced = {task: image for part in chunks(tasks) for task, image in self._replaced(part).items()}
+        edits, others = self._compare(replaced | doubtful)
+        others += [task for task in tasks if task not in replaced and task not in doubtful]
         # In random order, the first maps already stand for the whole folder.
         others.sort(key=_place)
         random.Random(0).shuffle(others)
         waiting = self._describe(others, "Reading pictures", set(edits.values()))
         self._describe([*sorted(edits, key=_place), *sorted(waiting, key=_place)], "Reading edited pictures")
 
-    def _previous(self, tasks: Sequence[Task]) -> dict[Task, Row[Any]]:
-        """The image that had each one's path: in its folder, or in a missing one that may have moved."""
+    def _misrendered(self, tasks: Sequence[Task]) -> dict[Task, Row[Any]]:
+        """Files that format 1, which stored no details, may have decoded wrongly."""
+        with self._catalogue.reading() as db:
+            held = _at_paths(
+                db, folders.images_at, [task for task in tasks if may_decode_differently(task.path)]
+            )
+        return {task: image for task, image in held.items() if image.details is None}
+
+    def _replaced(self, tasks: Sequence[Task]) -> dict[Task, Row[Any]]:
+        """The files whose path has held other bytes, each with the image that it held last.
+
+        A path that is new in its folder may have been in one that is now missing, and has moved here.
+        """
         found: dict[Task, Row[Any]] = {}
         with self._catalogue.reading() as db:
-            away = [folder.id for folder in folders.every(db) if not folder.online]
-            for folder, own in _by_folder(tasks, lambda task: task).items():
-                paths = {to_text(task.path): task for task in own}
-                for place in (*away, folder):
-                    found |= {
-                        paths[path]: image for path, image in folders.last_images_at(db, place, paths).items()
-                    }
+            for away in (folder.id for folder in folders.every(db) if not folder.online):
+                found |= _at_paths(db, folders.images_at, tasks, away)
+            found |= _at_paths(db, folders.former_images_at, tasks)
+            for task, held in _at_paths(db, folders.images_at, tasks).items():
+                found[task] = held
+                if (held.size, held.mtime_ns) == task.stamp[:2] and not held.problem:
+                    del found[task]
         return found
 
     def _recognise(self, tasks: list[Task]) -> list[Task]:
@@ -101,45 +113,50 @@ class Intake:
             rest += [task for task, _ in step if task not in settled]
         return rest
 
-    def _compare(
-        self, tasks: list[Task], previous: dict[Task, Row[Any]]
-    ) -> tuple[dict[Task, str], list[Task]]:
+    def _compare(self, previous: dict[Task, Row[Any]]) -> tuple[dict[Task, str], list[Task]]:
         """Settle the files whose pixels are known. Returns the edits with their hashes, and the rest."""
-        edits, rest = {}, []
-        for step in self._run(reading.inspect, tasks, "Comparing changed files"):
+        rest: list[Task] = []
+        unknown: dict[Task, tuple[str, Appearance]] = {}
+        for step in self._run(reading.inspect, list(previous), "Comparing changed files"):
             read = {task: found for task, found in step if isinstance(found, Reading)}
             with self._catalogue.reading() as db:
-                owners = contents.with_pixels(db, (found.pixel_hash or "" for found in read.values()))
+                owners = contents.with_pixels(db, (found.pixel_hash for found in read.values()))
                 same_bytes = contents.with_bytes(db, (found.content_hash for found in read.values()))
-                sketches = contents.sketches_of(db, {previous[task].number for task in read})
-            twins = {
-                task: twin
-                for task, found in read.items()
-                for twin in filter(contents.is_current, owners.get(found.pixel_hash or "", ()))
-            }
+            twins = {}
+            for task, found in read.items():
+                known = same_bytes.get(found.content_hash)
+                if twin := next(filter(contents.is_current, owners[found.pixel_hash]), None):
+                    twins[task] = twin
+                elif known and contents.is_current(known):  # the same bytes, decoded differently
+                    rest.append(replace(task, edit_of=known.number if self._has_row(known) else None))
+                else:
+                    unknown[task] = found.pixel_hash, Appearance(found.sketch, found.metadata.taken)
             settled = self._described(twins)
             self.record([(task, found) for task, found in step if task in settled or task not in read])
-            unknown = [task for task in read if task not in twins]
-            appearances = (
-                (
-                    Appearance(sketches.get(previous[task].number), previous[task].taken),
-                    Appearance(read[task].sketch, read[task].metadata.taken),
-                )
-                for task in unknown
-            )
-            for task, is_edit in zip(
-                unknown, list(self._pool.map(identity.is_edit, appearances)), strict=True
-            ):
-                image, found = previous[task].number, read[task]
-                known = same_bytes.get(found.content_hash)
-                if known and contents.is_current(known):  # the same bytes, decoded differently
-                    rest.append(replace(task, edit_of=known.number if self._has_row(known) else None))
-                elif is_edit:
-                    edits[replace(task, edit_of=image)] = found.pixel_hash or ""
-                else:
-                    rest.append(task)
             rest += twins.keys() - settled
+        edits = {}
+        for task, is_edit in zip(unknown, self._are_edits(previous, unknown), strict=True):
+            if is_edit:
+                edits[replace(task, edit_of=previous[task].number)] = unknown[task][0]
+            else:
+                rest.append(task)
         return edits, rest
+
+    def _are_edits(
+        self, previous: dict[Task, Row[Any]], unknown: dict[Task, tuple[str, Appearance]]
+    ) -> Iterator[bool]:
+        if not unknown:
+            return
+        with self._catalogue.reading() as db:
+            sketches = contents.sketches_of(db, {previous[task].number for task in unknown})
+        pairs = (
+            (Appearance(sketches.get(previous[task].number), previous[task].taken), new)
+            for task, (_, new) in unknown.items()
+        )
+        meter = Meter(self._report, "Recognising edited pictures", len(unknown))
+        for is_edit in self._pool.map(identity.is_edit, pairs):
+            meter.advance()
+            yield is_edit
 
     def _describe(self, tasks: list[Task], stage: str, edited: Collection[str] | None = None) -> list[Task]:
         """Given the pixel hashes of the edits, returns the files that must wait for those."""
@@ -156,7 +173,7 @@ class Intake:
 
     def _depending_on_edits(self, step: Outcomes, edited: Collection[str]) -> set[Task]:
         """The copies of an edited file, and the files that bring back what an image was before an edit."""
-        pixels = {task: found.pixel_hash or "" for task, found in step if isinstance(found, Reading)}
+        pixels = {task: found.pixel_hash for task, found in step if isinstance(found, Reading)}
         with self._catalogue.reading() as db:
             owners = contents.with_pixels(db, pixels.values())
         former = {key for key, rows in owners.items() if not any(map(contents.is_current, rows))}
@@ -213,24 +230,22 @@ def _place(task: Task) -> tuple[int, str]:
     return task.folder, task.path
 
 
-def _by_folder(items: Iterable[Any], task_of: Callable[[Any], Task]) -> dict[int, list[Any]]:
+def _by_folder(items: Iterable[T], task_of: Callable[[T], Task]) -> dict[int, list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[task_of(item).folder].append(item)
     return groups
 
 
-def _is_replaced(task: Task, previous: Row[Any] | None) -> bool:
-    """Whether its path has held other bytes, as far as size and time can tell."""
-    if previous is None:
-        return False
-    return (
-        "size" not in previous._fields
-        or bool(previous.problem)
-        or (previous.size, previous.mtime_ns) != task.stamp[:2]
-    )
-
-
-def _may_be_misrendered(task: Task, previous: Row[Any]) -> bool:
-    """Format 1 stored no details, and its decoder was wrong about some kinds of file."""
-    return "details" in previous._fields and previous.details is None and may_decode_differently(task.path)
+def _at_paths(
+    db: Connection,
+    look_up: Callable[[Connection, int, Iterable[str]], dict[str, Row[Any]]],
+    tasks: Sequence[Task],
+    elsewhere: int | None = None,
+) -> dict[Task, Row[Any]]:
+    """At each one's path in its own folder, or ``elsewhere``."""
+    found: dict[Task, Row[Any]] = {}
+    for folder, own in _by_folder(tasks, lambda task: task).items():
+        paths = {to_text(task.path): task for task in own}
+        found |= {paths[path]: image for path, image in look_up(db, elsewhere or folder, paths).items()}
+    return found

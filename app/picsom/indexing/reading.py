@@ -45,7 +45,8 @@ class Reading:
     content_hash: str
     metadata: Metadata
     size: tuple[int, int] = (0, 0)
-    pixel_hash: str | None = None
+    pixel_hash: str = ""
+    """Empty, like the sketch, if the file was not decoded."""
     sketch: bytes = b""
     packed: image_rows.Packed | None = None
 

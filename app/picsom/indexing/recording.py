@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -42,9 +43,7 @@ class _Step:
         self._db, self._folder = db, folder
         paths = [to_text(task.path) for task, _ in outcomes]
         self._before = folders.images_at(db, folder.id, paths)
-        self._last = {
-            path: image.number for path, image in folders.last_images_at(db, folder.id, paths).items()
-        }
+        self._former = folders.former_images_at(db, folder.id, paths)
         self._files: list[folders.File] = []
         self._reads: list[file_keywords.Read] = []
         self._held: set[int] = set()
@@ -60,13 +59,16 @@ class _Step:
 
     def add(self, task: Task, reading: Reading) -> None:
         db, path, metadata = self._db, to_text(task.path), reading.metadata
-        last = self._last.get(path)
-        own, is_new = identity.image_of(db, task, reading, last, self._held)
+        last = self._before.get(path) or self._former.get(path)
+        own, is_new = identity.image_of(db, task, reading, last.number if last else None, self._held)
         number = own.merged_into or own.number
         if metadata.taken not in (None, own.taken):
             contents.amend(db, own.number, taken=metadata.taken)
-        if last and last != number and (is_new or path in self._before):
-            folders.note_former(db, self._folder.id, {path: last}, offered=is_new)
+        if last and last.number != number:
+            folders.note_former(db, self._folder.id, [(path, last.number, last.sidecars)], offered=is_new)
+        former = last if last and last.number != number else self._former.get(path)
+        if former and former.number != number and former.sidecars == task.stamp[2]:
+            metadata = _without_sidecars(metadata)
         self._held.add(own.number)
         self._files.append(
             folders.File(path, task.stamp, number, " ".join(metadata.notes) or None, _details(metadata))
@@ -108,6 +110,13 @@ class _Step:
         return [
             Arrival(described[number], row) for number, row in self._packed.items() if number in described
         ]
+
+
+def _without_sidecars(metadata: Metadata) -> Metadata:
+    """Those that another image has left behind at a path say nothing of this one, until they are changed."""
+    return replace(
+        metadata, lists={source: listed for source, listed in metadata.lists.items() if not source}
+    )
 
 
 def _details(metadata: Metadata) -> dict[str, Any]:

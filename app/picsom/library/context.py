@@ -46,11 +46,9 @@ class LibraryContext:
         with self.catalogue.reading() as db:
             return fact(db, "profile") or DEFAULT_PROFILE
 
-    def profile(self, *, words: bool = False) -> Profile:
+    def profile(self) -> Profile:
         with self.catalogue.reading() as db:
-            return profile_named(
-                fact(db, "profile") or DEFAULT_PROFILE, words=words or bool(fact(db, "words"))
-            )
+            return profile_named(fact(db, "profile") or DEFAULT_PROFILE, words=bool(fact(db, "words")))
 
     def _version(self) -> object:
         try:

@@ -113,16 +113,15 @@ def images_at(db: Connection, folder: int, paths: Iterable[str]) -> dict[str, Ro
     }
 
 
-def last_images_at(db: Connection, folder: int, paths: Collection[str]) -> dict[str, Row[Any]]:
-    """The image that each path holds, or held last."""
-    statement = select(former_files.c.path, images).join_from(former_files, images)
+def former_images_at(db: Connection, folder: int, paths: Iterable[str]) -> dict[str, Row[Any]]:
+    """The image that each path held before, with the stamp of its ``sidecars`` then."""
+    statement = select(former_files.c.path, former_files.c.sidecars, images).join_from(former_files, images)
     statement = statement.where(former_files.c.folder == folder)
-    former = {
+    return {
         row.path: row
         for chunk in chunks(paths)
         for row in db.execute(statement.where(former_files.c.path.in_(chunk)))
     }
-    return former | images_at(db, folder, paths)
 
 
 def with_stems(db: Connection, folder: int, stems: Iterable[str]) -> list[Row[Any]]:
@@ -151,38 +150,34 @@ def read_again(db: Connection, folder: int, path: str) -> None:
     db.execute(update(files).filter_by(folder=folder, path=path).values(size=UNREAD[0]))
 
 
-def note_former(db: Connection, folder: int, former: Mapping[str, int], *, offered: bool = False) -> None:
-    """``former`` has the image that has left each path."""
+def note_former(
+    db: Connection, folder: int, left: Iterable[tuple[str, int, int]], *, offered: bool = False
+) -> None:
+    """Each is a path, the image that has left it, and the stamp of its sidecars."""
     statement = upsert(db, former_files).values(folder=folder, offered=offered)
-    changes = {"image": statement.excluded.image, "offered": offered}
-    if former:
-        db.execute(
-            statement.on_conflict_do_update(index_elements=["folder", "path"], set_=changes),
-            [{"path": path, "image": image} for path, image in former.items()],
-        )
+    changes = {name: statement.excluded[name] for name in ("image", "offered", "sidecars")}
+    if rows := [{"path": path, "image": image, "sidecars": sidecars} for path, image, sidecars in left]:
+        db.execute(statement.on_conflict_do_update(index_elements=["folder", "path"], set_=changes), rows)
 
 
 def predecessors(db: Connection, image: int) -> list[int]:
-    """Images that had one of this image's paths, if it was new there or they are now nowhere."""
+    """The images that had this one's paths, and whose keywords it is offered."""
     statement = select(former_files.c.image).join_from(files, former_files, _SAME_PATH)
-    statement = statement.join(images, images.c.number == former_files.c.image)
-    wanted = former_files.c.offered | images.c.first_path.is_(None)
-    return list(db.scalars(statement.where(files.c.image == image, former_files.c.image != image, wanted)))
+    return list(db.scalars(statement.where(files.c.image == image, former_files.c.offered)))
 
 
-def forget_predecessors(db: Connection, image: int) -> None:
-    for folder, path in db.execute(select(files.c.folder, files.c.path).where(files.c.image == image)).all():
-        db.execute(delete(former_files).filter_by(folder=folder, path=path))
+def withdraw_offers(db: Connection, image: int) -> None:
+    for folder, path in db.execute(select(files.c.folder, files.c.path).filter_by(image=image)).all():
+        db.execute(update(former_files).filter_by(folder=folder, path=path).values(offered=False))
 
 
 def forget(db: Connection, folder: int, paths: Iterable[str]) -> None:
     for chunk in chunks(paths):
         gone = delete(files).where(files.c.folder == folder, files.c.path.in_(chunk))
-        held = {
-            path: image for path, image in db.execute(gone.returning(files.c.path, files.c.image)) if image
-        }
-        note_former(db, folder, held)
-        settle(db, held.values())
+        rows = db.execute(gone.returning(files.c.path, files.c.image, files.c.sidecars))
+        left = [(path, image, sidecars) for path, image, sidecars in rows if image]
+        note_former(db, folder, left)
+        settle(db, (image for _, image, _ in left))
 
 
 def settle(db: Connection, numbers: Iterable[int]) -> None:

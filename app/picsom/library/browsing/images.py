@@ -172,7 +172,7 @@ class Images:
         """Stop offering keywords for it, and stop saying that regions were lost."""
         number = self._context.number(image)
         with self._context.catalogue.writing() as db:
-            folders.forget_predecessors(db, number)
+            folders.withdraw_offers(db, number)
             contents.amend(db, number, regions_lost=False)
 
     def at(self, path: Path | str) -> ImageInfo:

@@ -115,10 +115,14 @@ class Maps:
         if not (0 <= x < side and 0 <= y < side):
             raise NotFoundError(f"There is no unit ({x}, {y}) on a level of {side}×{side}.")
         rows, slots, _ = postings.members(som.descendants(np.array([y * side + x]), level).ravel())
-        firsts = np.sort(np.unique(rows, return_index=True)[1])
-        firsts = firsts[self._allowed(view, narrow)[rows[firsts]]]
-        page = firsts[offset:][:limit]
-        return Page(len(firsts), self._placed(view, key, rows[page], slots[page]))
+        kept = self._allowed(view, narrow)[rows]
+        rows, slots = rows[kept], slots[kept]
+        # No image has more objects than slots, so this many hold the page; sorting them all is slow.
+        enough = (offset + limit) * postings.slots
+        page = np.sort(np.unique(rows[:enough], return_index=True)[1])[offset:][:limit]
+        among = np.zeros(len(view.live), bool)
+        among[rows] = True
+        return Page(int(np.count_nonzero(among)), self._placed(view, key, rows[page], slots[page]))
 
     def heat(
         self, space: str, level: int, *, query: str | None = None, keyword: str | None = None
@@ -130,7 +134,8 @@ class Maps:
             feedback = self._queries.feedback(view, query)
         elif keyword is not None and query is None:
             with self._context.catalogue.reading() as db:
-                rows = view.described(keywords.members(db, keywords.find(db, keyword).id))
+                having = Filter(keywords=(keywords.find(db, keyword).name,))
+                rows = np.flatnonzero(view.allowed(db, having))
             sides = rows, rest_of_library(view.ready_index, rows)
             relevant, nonrelevant = (sample(view.ready_index, side, HEAT_SAMPLE) for side in sides)
             feedback = Feedback(relevant, nonrelevant)

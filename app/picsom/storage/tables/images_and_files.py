@@ -93,6 +93,7 @@ former_files = Table(
     Column(
         "offered", Boolean, nullable=False, comment="A new image took its place, and may want its keywords"
     ),
+    Column("sidecars", BigInteger, comment="While they keep this stamp, they are still its own"),
     sqlite_with_rowid=False,
 )
 
