@@ -71,4 +71,12 @@ def round_of(db: Connection, query: str, number: int | None = None) -> Round:
     current = queries.round_count(db, query)
     if number is not None and not 1 <= number <= current:
         raise NotFoundError(f"There is no round {number}: this query has {current}.")
-    return _ROUND.validate_python(queries.answer(db, query, number or current))
+    answer = _ROUND.validate_python(queries.answer(db, query, number or current))
+    # An image may have been turned since, or paired with its JPEG.
+    numbers = images.numbers_of(db, [result.image for result in answer.results])
+    now = images.records(db, numbers)
+    results = [
+        replace(result, image=now[each].id, width=now[each].width, height=now[each].height)
+        for result, each in zip(answer.results, numbers, strict=True)
+    ]
+    return replace(answer, results=results)
