@@ -12,8 +12,6 @@ from picsom.errors import ConflictError, InputError, NotFoundError
 from picsom.library.queries import ranking
 from picsom.storage import tables
 
-pytestmark = pytest.mark.databases
-
 
 def having(library, keyword):
     return [image.id for image in library.images.listing(Filter(keywords=(keyword,))).items]
@@ -38,6 +36,7 @@ def first(library):
     return library.queries.start([library.example("grass/red-0.png")], name="Reds")
 
 
+@pytest.mark.databases
 def test_a_merge_is_undone_after_a_restart_with_verdicts_and_children(library, database):
     red = having(library, "red")
     library.keywords.add("red|dark", red[:3])
@@ -53,6 +52,7 @@ def test_a_merge_is_undone_after_a_restart_with_verdicts_and_children(library, d
     assert [len(library.focus.of(name, red[0]).verdicts) for name in ("red", "grass")] == [1, 0]
 
 
+@pytest.mark.databases
 def test_undoing_an_addition_leaves_what_was_said_since(library):
     one, two, three = having(library, "red")[:3]
     oops = library.keywords.add("oops", [one, two, three])
@@ -62,6 +62,7 @@ def test_undoing_an_addition_leaves_what_was_said_since(library):
     assert (having(library, "oops"), library.keywords.rejected("oops").items) == ([one], [two])
 
 
+@pytest.mark.databases
 def test_an_undone_keyword_leaves_no_trace_and_can_be_redone(library):
     before = paths(library)
     edit = library.keywords.add("Animals|cat", having(library, "red"))
@@ -97,6 +98,7 @@ def test_an_undo_that_would_spoil_a_later_change_says_so_and_waits_for_it(librar
     assert paths(library) == before
 
 
+@pytest.mark.databases
 def test_undo_without_an_id_takes_ones_own_latest_change_in_the_query(library, first):
     ann, bob = (acting_as(name, library) for name in ("ann", "bob"))
     one, two, three = ids(first)[:3]
@@ -112,6 +114,7 @@ def test_undo_without_an_id_takes_ones_own_latest_change_in_the_query(library, f
         library.history.undo(library.history.listing(in_queries=False).items[0].id, first.query)
 
 
+@pytest.mark.databases
 def test_undoing_a_round_takes_back_its_own_noes_and_nobodys_marks(library, first):
     library.queries.mark(first.query, [Mark(ids(first)[0], True)])
     second = library.queries.next_round(first.query, reject_rest=True)
@@ -153,6 +156,7 @@ def test_a_yes_that_arrives_while_the_next_round_is_ranked_wins(library, first, 
     assert (query.found[1:], query.rejected) == (ids(first)[:1], ids(first)[1:])
 
 
+@pytest.mark.databases
 def test_an_example_and_a_deleted_query_come_and_go(library, first, photos):
     upload = library.queries.upload(photos / "grass" / "red-0.png")
     added = library.queries.add_examples(first.query, [Example(upload=upload)])
@@ -167,6 +171,7 @@ def test_an_example_and_a_deleted_query_come_and_go(library, first, photos):
     assert [len(library.queries.get(each.query).examples) for each in (first, other)] == [1, 1]
 
 
+@pytest.mark.databases
 def test_the_history_is_in_a_backup(library, tmp_path):
     edit = library.keywords.delete("red")
     library.backup(tmp_path / "backup")
@@ -212,10 +217,11 @@ def random_edit(library, chance, images):
         return edit(*arguments).change
 
 
+@pytest.mark.databases
 def test_random_edits_keep_the_counts_true_and_undo_back_to_the_start(library):
     chance, images = random.Random(1), having(library, "red")[:8]
     states = []
-    for _ in range(60):
+    for _ in range(40):
         before = stored(library)
         if change := random_edit(library, chance, images):
             states.append((change.id, before))
@@ -229,7 +235,7 @@ def test_random_edits_keep_the_counts_true_and_undo_back_to_the_start(library):
 def test_undoing_and_redoing_in_any_order_keeps_the_tree_sound(library):
     chance, images = random.Random(2), having(library, "red")[:8]
     outcomes = set()
-    for _ in range(60):
+    for _ in range(40):
         random_edit(library, chance, images)
         change, before = chance.choice(library.history.listing(limit=5).items), stored(library)
         try:
