@@ -1,14 +1,19 @@
 """Simulated searches on a labelled set, run straight on the ranker."""
 
-from collections.abc import Iterator
+import argparse
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Literal
+from functools import partial
+from typing import Literal, TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from picsom.arrays import Bools
+from picsom.arrays import Bools, Floats, Ints
 from picsom.evaluation.truth import Truth
 from picsom.library.browsing.images import Images
 from picsom.library.context import LibraryContext
@@ -21,6 +26,7 @@ from picsom.relevance.index import Index
 from picsom.relevance.rounds.refined import rank
 from picsom.settings import Settings
 
+T = TypeVar("T")
 StartKind = Literal["picture", "box", "words"]
 ROUNDS, PAGE = 5, 20
 
@@ -31,12 +37,13 @@ class Search:
     members: Bools
     feedback: Feedback
     unseen: Bools
+    examples: Sequence[MarkEntry] = ()
 
     @property
     def left(self) -> int:
         return int(np.count_nonzero(self.members & self.unseen))
 
-    def marked(self, rows: np.ndarray) -> "Search":
+    def marked(self, rows: Ints) -> "Search":
         """After these rows have been shown, and marked rightly."""
         hits, unseen, before = self.members[rows], self.unseen.copy(), self.feedback
         unseen[rows] = False
@@ -100,8 +107,50 @@ class LabelledSet:
         options = QueryOptions(words=None if example else keyword.replace("_", " "))
         unseen = self.index.live & ~self.view.mask_of([self._numbers[example]] if example else [])
         members = self.view.mask_of([self._numbers[image] for image in self.truth.members[keyword]])
-        return Search(keyword, members, self._builder.feedback(self.view, marks, options)[0], unseen)
+        return Search(keyword, members, self._builder.feedback(self.view, marks, options)[0], unseen, marks)
+
+    def crop_vector(self, search: Search) -> Floats:
+        """The text network's full vector of the box from which a search starts."""
+        (example,) = search.examples
+        described = self._builder.described(self.view, example, example.box)
+        return described.vectors[self.index.text_space("images")][0]
 
 
 def random_order(items: list[str], seed: int) -> list[str]:
     return np.random.default_rng(seed).permutation(items).tolist()
+
+
+def parse_arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sets", nargs="+", metavar="SET=LIBRARY")
+    parser.add_argument("--write", action="store_true", help="replace the package's constants")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the simulated rounds between runs")
+    return parser.parse_args()
+
+
+def recorded(
+    simulate: Callable[[LabelledSet], Iterator[T]], options: argparse.Namespace
+) -> dict[str, list[T]]:
+    """What ``simulate`` yields for each set, by the set's name."""
+    with ProcessPoolExecutor() as pool:
+        return dict(pool.map(partial(_record, simulate, options.cache), options.sets))
+
+
+def _record(
+    simulate: Callable[[LabelledSet], Iterator[T]], cache: Path | None, argument: str
+) -> tuple[str, list[T]]:
+    name = Path(argument.split("=")[0]).name
+    file = cache and cache / f"{name}-{simulate.__name__}.pickle"
+    if file and file.exists():
+        return name, pickle.loads(file.read_bytes())
+    with threadpool_limits(1):
+        records = list(simulate(LabelledSet(argument)))
+    if file:
+        file.write_bytes(pickle.dumps(records))
+    return name, records
+
+
+def print_table(columns: Sequence[str], rows: dict[str, Sequence[float]]) -> None:
+    print(f"| | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
+    for label, figures in rows.items():
+        print(f"| {label} | {' | '.join(f'{figure:.3f}' for figure in figures)} |")

@@ -117,14 +117,14 @@ class FeedbackBuilder:
     def _region(self, view: View, row: int, mark: MarkEntry, with_crop: bool) -> Region:
         index = view.ready_index
         if mark.upload:
-            described = self._described(view, mark, None)
+            described = self.described(view, mark, None)
             image, segmentation = _probe(index, described), described.segmentation
         else:
             image, segmentation = _stored_probe(index, row), view.image_rows.segmentation(row)
-        crop = _probe(index, self._described(view, mark, mark.box)) if mark.box and with_crop else None
+        crop = _probe(index, self.described(view, mark, mark.box)) if mark.box and with_crop else None
         return Region(bool(mark.relevant), image, _cover(segmentation, mark), crop)
 
-    def _described(self, view: View, mark: MarkEntry, box: Box | None) -> Described:
+    def described(self, view: View, mark: MarkEntry, box: Box | None) -> Described:
         spaces = tuple(view.ready_index.spaces)
 
         def compute() -> Described:
