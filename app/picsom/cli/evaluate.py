@@ -139,7 +139,7 @@ def parts(
 
 @_command(words=True)
 def words(queries: QueriesOption = 100) -> Named:
-    """Words alone against words with marks. Adds words to the library, and downloads SigLIP (800 MB) once."""
+    """Words alone against words with marks. Adds words to a library that lacks them."""
     from picsom.evaluation.searches import words
 
     return "words", partial(words, queries=queries)

@@ -12,7 +12,8 @@ from picsom.errors import InputError
 
 def search(
     pictures: Annotated[list[Path] | None, typer.Argument(help="Examples, in the library or not.")] = None,
-    words: Annotated[str | None, typer.Option(help="What to look for, after `picsom words`.")] = None,
+    words: Annotated[list[str] | None, typer.Option(help="What to look for; may be repeated.")] = None,
+    unwanted: Annotated[list[str] | None, typer.Option(help="Words for what is not wanted.")] = None,
     keyword: Annotated[str | None, typer.Option(help="Find pictures that should have this keyword.")] = None,
     box: Annotated[
         tuple[float, float, float, float] | None,
@@ -32,7 +33,8 @@ def search(
 
     if not (pictures or words or keyword) or (box and not pictures):
         raise InputError("Give a picture to search by, or --words, or --keyword.")
-    options: dict[str, Any] = {"method": method, "page_size": count, "words": words, "keyword": keyword}
+    options: dict[str, Any] = {"method": method, "page_size": count, "keyword": keyword}
+    options |= {"words": tuple(words or ()), "unwanted": tuple(unwanted or ())}
     with open_library(library) as opened:
         examples = [opened.example(path, None if place else box) for place, path in enumerate(pictures or [])]
         marks = [Mark(opened.images.at(path).id, relevant=False) for path in unlike or []]

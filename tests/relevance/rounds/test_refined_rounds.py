@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from painted_index import THINGS, marks, paint_index
+from painted_index import THINGS, marks, paint_index, space_of
 from picsom.relevance.feedback import Probe, Region
 from picsom.relevance.index import SpaceKey
+from picsom.relevance.reduction import Recipe
 from picsom.relevance.rounds.refined import rank
 from picsom.relevance.rounds.refined.candidates import CandidateGenerator
 from picsom.relevance.rounds.refined.hyperparameters import FITTED
@@ -27,7 +28,7 @@ def rounds(painted, thing, count=3, wrong=0.0, **settings):
     """Each ranking of a query that starts from one picture, and the evidence for it."""
     random, seen, said = np.random.default_rng(thing), np.array([thing]), np.array([True])
     for _ in range(count):
-        feedback = marks(seen[said], seen[~said])
+        feedback = marks(seen[said], seen[~said], outcomes=said[1:])
         ranking = rank(painted.index, feedback, painted.request(feedback, **settings))
         yield ranking, feedback
         truth = painted.things[ranking.rows] == thing
@@ -181,3 +182,27 @@ def test_the_match_is_the_whole_thing_though_its_pieces_differ_in_likeness():
     ranking = rank(index, feedback, replace(painted.request(), allowed=np.arange(600) == row))
     first_three_stripes = 7
     assert ranking.nodes.tolist() == [first_three_stripes]
+
+
+def test_a_search_is_not_dry_before_it_has_looked_at_the_second_camera():
+    """Each camera's ground outweighs the thing, so the second's matches score below the first's misses."""
+    painted, random = paint_index(1200), np.random.default_rng(0)
+    second, wanted = np.arange(1200) >= 600, (painted.things == 0) & (np.arange(1200) % 48 == 0)
+    grounds, thing = random.normal(size=(2, 32)), random.normal(size=32)
+    vectors = (
+        grounds[second.astype(int)] + 0.5 * wanted[:, None] * thing + 0.25 * random.normal(size=(1200, 32))
+    )
+    recipe = Recipe(32, unit_length=True)
+    space = space_of(np.float32(vectors[:, None]), np.ones((1200, 1), bool), painted.index.hashes, recipe)
+    index, seen, probes = replace(painted.index, spaces={IMAGES: space}), np.array([0]), []
+    for _ in range(25):
+        feedback = marks(seen[wanted[seen]], seen[~wanted[seen]], outcomes=wanted[seen[1:]])
+        ranking = rank(index, feedback, painted.request(feedback, page=20))
+        assert len(set(ranking.rows)) == 20
+        assert len(ranking.exploring) <= 10
+        if ranking.remaining.dry:
+            break
+        seen, probes = np.r_[seen, ranking.rows], [*probes, *ranking.rows[ranking.exploring]]
+    assert ranking.remaining.dry
+    assert second[probes].any()
+    assert wanted[seen].sum() == wanted.sum() == 25

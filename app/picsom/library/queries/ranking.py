@@ -17,7 +17,7 @@ from picsom.limits import MAX_MARKS, MAX_PAGE_SIZE
 from picsom.relevance.feedback import Objects, Request
 from picsom.relevance.index import Index
 from picsom.relevance.rounds import METHODS
-from picsom.relevance.rounds.elusion import SAMPLE_SIZE, simple_random_sample
+from picsom.relevance.rounds.elusion import simple_random_sample
 from picsom.storage import images
 
 LOOK_AHEAD = 8
@@ -84,7 +84,7 @@ def answer(
     frame = None
     if question.kind == "check":
         frame = SamplingFrame(int(np.count_nonzero(allowed)), len(tagged))
-        allowed, count = simple_random_sample(allowed, f"{question.query} {question.number}"), SAMPLE_SIZE
+        allowed, count = simple_random_sample(allowed, f"{question.query} {question.number}"), MAX_PAGE_SIZE
     order: Literal["best", "doubtful"] = "doubtful" if question.kind == "doubtful" else "best"
     marked = {mark.image for mark in question.marks}
     request = Request(
