@@ -72,7 +72,7 @@ def long_searches(labelled: LabelledSet) -> Iterator[Round]:
 
 def main() -> None:
     options = parse_arguments(__doc__)
-    sets = recorded(long_searches, options)
+    recorded(long_searches, options)
 
 
 if __name__ == "__main__":

@@ -5,9 +5,9 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from functools import partial
 from typing import Literal, TypeVar
 
 import numpy as np
