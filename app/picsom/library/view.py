@@ -35,7 +35,9 @@ class View(Snapshot):
     @property
     def ready_index(self) -> Index:
         if self.index is None:
-            raise ConflictError(self.damage or "The library cannot be searched yet: no pictures are indexed.")
+            raise ConflictError(
+                self.damage or "The library can be searched once indexing has made its first maps."
+            )
         return self.index
 
     @property
