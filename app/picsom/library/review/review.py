@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from picsom.errors import ConflictError, InputError, LimitError
 from picsom.library.context import LibraryContext
 from picsom.library.history import Changed
-from picsom.library.keywords.keywords import Edit
+from picsom.library.keywords.edit import Edit
 from picsom.library.review.estimates import Estimate, Estimator
 from picsom.library.review.preparing import Preparer
 from picsom.library.review.queue import Queue
