@@ -28,6 +28,8 @@ MAX_EXAMPLES = 100
 MAX_TEXT_LENGTH = 4096
 """Of any text in a request."""
 MAX_FILTER_KEYWORDS = 50
+MAX_PHRASES = 16
+"""Of one query, wanted or unwanted."""
 MAX_NODES = 256
 """Segments named in one request."""
 MAX_OUTLINES = 50
