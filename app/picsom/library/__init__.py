@@ -3,7 +3,7 @@
 from picsom.files.shapes import Instance, Shape
 from picsom.indexing.progress import Progress
 from picsom.library.browsing.folders import FolderInfo, Problem, Subfolder
-from picsom.library.browsing.images import FileDetails, ImageDetails, ImageInfo, Month, Segment
+from picsom.library.browsing.images import FileDetails, ImageDetails, ImageInfo, Segment
 from picsom.library.browsing.maps import Cell, MapInfo, Placed, Window
 from picsom.library.demo import demo_plan
 from picsom.library.exports import Download, Exported, ExportFormat, Selection
@@ -78,7 +78,6 @@ __all__ = [
     "Mark",
     "Mended",
     "Method",
-    "Month",
     "Objects",
     "Order",
     "Outline",
