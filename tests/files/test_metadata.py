@@ -119,6 +119,13 @@ def test_each_list_is_read_in_the_light_of_the_others(tmp_path, lists, keywords)
     assert list(map("|".join, read_metadata(tmp_path / "a.jpg").keywords)) == keywords
 
 
+def test_windows_tags_are_hierarchies_and_yield_to_a_later_edit(tmp_path):
+    words = ["Trips/Oulu", "old", "boat"]
+    saved = [f"-{tag}={word}" for tag in ("Subject", "LastKeywordXMP") for word in words]
+    metadata = tagged(tmp_path / "a.jpg", [*saved, f"-XPKeywords={';'.join(words)}"], ["-Subject-=old"])
+    assert metadata.keywords == [("Trips", "Oulu"), ("boat",)]
+
+
 def test_people_named_regions_and_the_rarer_hierarchies_are_keywords(tmp_path):
     regions = "{RegionList=[{Name=Bo,Type=Face},{Name=AF point,Type=Focus}]}"
     tree = "{Hierarchy=[{Keyword=Fauna,Children=[{Keyword=fox}]}]}"
@@ -135,10 +142,9 @@ def test_people_named_regions_and_the_rarer_hierarchies_are_keywords(tmp_path):
                 f"-KeywordInfo={tree}",
                 "-XMP-mediapro:CatalogSets=Work|maps",
             ),
-            "-LastKeywordXMP=Trips/Oulu",
         ],
     )
-    expected = {"Ann", "Bo", "Cy", "Di", "Fauna|fox", "Work|maps", "Trips|Oulu"}
+    expected = {"Ann", "Bo", "Cy", "Di", "Fauna|fox", "Work|maps"}
     assert set(map("|".join, metadata.keywords)) == expected
 
 
@@ -260,6 +266,7 @@ def test_a_camera_traps_date_is_in_its_maker_note(tmp_path, note):
     ("image", "companion"),
     [
         ("a.jpg", "a.jpg.json"),
+        ("a.jpg", "a.json"),
         ("a.jpg", "a.jpg.supplemental-metadata.json"),
         ("a-edited.jpg", "a.jpg.supplemental-metadata.json"),
         ("a(1).jpg", "a.jpg(1).json"),
@@ -283,7 +290,7 @@ def test_google_takeouts_file_gives_date_caption_people_and_position(tmp_path, i
 
 def test_another_programs_json_is_no_problem(picture):
     picture.with_suffix(".jpg.json").write_text("[1, 2]")
-    assert read_metadata(picture).notes == []
+    assert (read_metadata(picture).notes, list(read_metadata(picture).lists)) == ([], [""])
 
 
 def test_a_name_too_long_for_a_sidecar_is_read(tmp_path):

@@ -62,7 +62,8 @@ def takeout_files(image: str, exists: Exists) -> list[str]:
         for name, number in spellings
         for ending in (".supplemental-metadata", "")
     )
-    return next(([name] for name in (f"{image}.supplemental-metadata.json", *names) if exists(name)), [])
+    candidates = f"{image}.supplemental-metadata.json", *names, f"{_stem(image)}.json"
+    return next(([name] for name in candidates if exists(name)), [])
 
 
 def _stem(image: str) -> str:

@@ -63,7 +63,8 @@ def read_metadata(path: Path) -> Metadata:
         records[_EMBEDDED] = embedded
     for name in takeout_files(path.name, beside(path)):
         with _noting(f"The file {to_text(name)}", notes):
-            records[to_text(name)] = takeout_record(path.with_name(name))
+            if record := takeout_record(path.with_name(name)):
+                records[to_text(name)] = record
     whole = merged(records.values())
     return Metadata(
         _keyword_lists(records, notes),
@@ -100,7 +101,8 @@ def _embedded(path: Path, notes: list[str]) -> Record | None:
     edited = reconciled(xmp, blocks)
     # EXIF has the last word on what the camera knew, and the editors on what people wrote.
     camera = Record(exposed=exif.exposed, digitised=exif.digitised, position=exif.position)
-    return replace(merged([camera, edited, exif]), names=exif.names + edited.names)
+    windows = [word for word in exif.names if word.strip() not in xmp.last_in_windows]
+    return replace(merged([camera, edited, exif]), names=windows + edited.names)
 
 
 def _keyword_lists(records: Mapping[str, Record], notes: list[str]) -> dict[str, list[Hierarchy]]:

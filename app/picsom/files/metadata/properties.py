@@ -53,9 +53,17 @@ def xmp_record(roots: Sequence[Element]) -> Record:
     graphs = (graph for root in roots for graph in root.iter(f"{{{NAMESPACES['rdf']}}}RDF"))
     xmp = _Structure([description for graph in graphs for description in graph])
     words = [word.replace(DIVISION_SLASH, "/") for word in xmp.texts(SUBJECT.name)]
+    windows = xmp.texts("MicrosoftPhoto:LastKeywordXMP")
+    hierarchies = _hierarchies(xmp, words)
+    if not hierarchies:
+        # Windows puts whole paths into dc:subject, and copies that list to see if others have changed it.
+        paths, kept = {entry for entry in windows if "/" in entry}, set(words or windows)
+        hierarchies = [_split(entry, set()) for entry in windows if {entry, entry.split("/")[-1]} & kept]
+        words = [word for word in words if word not in paths]
     return Record(
         words=words if words or xmp.elements(SUBJECT.name) else None,
-        hierarchies=_hierarchies(xmp, words),
+        hierarchies=hierarchies,
+        last_in_windows=windows,
         names=list(_names(xmp)),
         exposed=parse_date(xmp.text("exif:DateTimeOriginal")),
         created=parse_date(xmp.text("photoshop:DateCreated")),
@@ -83,7 +91,7 @@ def _hierarchies(xmp: _Structure, words: list[str]) -> list[list[str]]:
         barred = [entry.split("|") for entry in sets]
         barred += _keyword_tree(xmp.members("mwg-kw:Keywords", "mwg-kw:Hierarchy"), [])
     names = flat | {entry_key(level) for levels in barred for level in levels}
-    return barred + [_split(entry, names) for entry in slashed + xmp.texts("MicrosoftPhoto:LastKeywordXMP")]
+    return barred + [_split(entry, names) for entry in slashed]
 
 
 def _split(entry: str, names: set[str]) -> list[str]:

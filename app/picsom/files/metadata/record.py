@@ -18,6 +18,8 @@ class Record:
     hierarchies: list[list[str]] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     """Of people and regions, and Windows' keywords: flat, and no copy of `words`."""
+    last_in_windows: list[str] = field(default_factory=list)
+    """The keywords when Windows last saved the file. Its list in EXIF stays so, whatever others edit."""
     exposed: datetime | None = None
     """DateTimeOriginal, which a camera writes."""
     created: datetime | None = None
