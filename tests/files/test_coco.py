@@ -85,6 +85,7 @@ def test_our_unapproved_exports_are_not_read_as_approved():
         [[1, 2, 3]],
         [[1, 2, 3, 4]],
         [[None] * 6],
+        [[np.inf, *CORNERS[1:]]],
         {"counts": RUNS},
         {"size": [8, 12], "counts": RUNS[:-1]},
         {"size": [8, 12], "counts": "j04"},

@@ -1,8 +1,12 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from pycocotools import mask as coco_masks
 from scipy import ndimage
+from skimage.measure import find_contours
 
+from picsom.files.contours import contours
 from picsom.files.shapes import Shape, joined
 
 
@@ -13,6 +17,16 @@ def filled(polygons, size):
 
 def overlap(one, other):
     return (one & other).sum() / (one | other).sum()
+
+
+def test_contours_lie_on_those_of_scikit_image():
+    mask = np.random.default_rng(0).random((30, 40)) < 0.6
+    ours, theirs = contours(mask, 0), [ring[:, ::-1] - 0.5 for ring in find_contours(np.pad(mask, 1), 0.5)]
+    assert len(ours) == len(theirs)
+    in_order = partial(sorted, key=lambda ring: min(ring.tolist()))
+    for ring, reference in zip(in_order(ours), in_order(theirs), strict=True):
+        assert {*map(tuple, ring)} <= {*map(tuple, reference)}
+        assert np.array_equal(filled([ring / (40, 30)], (40, 30)), filled([reference / (40, 30)], (40, 30)))
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -86,7 +86,7 @@ def test_approved_outlines_are_exported_alone_and_an_empty_one_is_no_fault(libra
 
 
 def test_export_of_approved_outlines_says_when_there_are_none(library):
-    with pytest.raises(InputError, match="no outline has been approved"):
+    with pytest.raises(InputError, match="no picture with an approved outline"):
         library.exports.download("coco", Selection(["red"], approved=True))
 
 

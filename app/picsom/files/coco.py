@@ -112,9 +112,9 @@ def _packed(annotation: dict[str, Any], image: dict[str, Any]) -> PackedInstance
 def _from_polygons(polygons: list[Any], height: int, width: int) -> Any:
     # Some tools write one polygon without the list around it, and some let corners stray outside.
     nested = polygons if isinstance(polygons[0], list) else [polygons]
-    corners = [np.array(polygon, float).reshape(-1, 2).clip(0, (width, height)) for polygon in nested]
-    usable = [polygon.ravel().tolist() for polygon in corners if len(polygon) > 2]
-    if not usable or np.isnan(np.concatenate(usable)).any():
+    corners = [np.array(polygon, float).reshape(-1, 2) for polygon in nested]
+    usable = [polygon.clip(0, (width, height)).ravel().tolist() for polygon in corners if len(polygon) > 2]
+    if not usable or not np.isfinite(np.concatenate(corners)).all():
         raise ValueError
     return coco_masks.merge(coco_masks.frPyObjects(usable, height, width))
 

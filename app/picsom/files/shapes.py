@@ -9,9 +9,9 @@ from PIL import Image
 from pycocotools import mask as coco_masks
 from scipy import ndimage
 from scipy.spatial import KDTree
-from skimage.measure import approximate_polygon, find_contours
 
 from picsom.arrays import Bools, Floats, Ints
+from picsom.files.contours import contours
 
 Size = tuple[int, int]
 """Width and height."""
@@ -104,14 +104,14 @@ class Shape:
         """For each connected part, its border and then its holes: (corners, 2), as fractions x and y."""
         side = np.sqrt(self.area)
         tolerance = np.clip(TOLERANCE, *np.multiply(TOLERANCE_PER_SIDE, side))
-        parts = Shape.each_of(ndimage.label(self.pixels)[0]) if self.pixels.size else {}
-        found = []
-        for part in sorted(parts.values(), key=lambda part: -part.area):
-            # Contours run through the centres of pixels of an array with a margin of one.
-            corner = np.array([self.left + part.left, self.top + part.top]) - 0.5
-            contours = find_contours(np.pad(part.pixels, 1), 0.5)
-            found.append([(_simplified(ring, tolerance)[:, ::-1] + corner) / self.size for ring in contours])
-        return found
+        parts = Shape.each_of(ndimage.label(self.pixels)[0]).values() if side else ()
+        return [
+            [
+                (ring + np.array([self.left + part.left, self.top + part.top])) / self.size
+                for ring in contours(part.pixels, tolerance)
+            ]
+            for part in sorted(parts, key=lambda part: -part.area)
+        ]
 
     def polygons(self) -> list[Floats]:
         """One for each connected part, the largest first. A cut of no width leads to each hole."""
@@ -153,8 +153,3 @@ def joined(rings: list[Floats]) -> Floats:
         detours.append(np.concatenate([first[[nearest[start]]], ring[start:], ring[: start + 1]]))
         places += [nearest[start]] * len(detours[-1])
     return np.insert(first, places, np.concatenate(detours), axis=0)
-
-
-def _simplified(closed: Floats, tolerance: float) -> Floats:
-    fewer = approximate_polygon(closed, tolerance)
-    return (fewer if len(fewer) > 3 else closed)[:-1]

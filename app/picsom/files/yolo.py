@@ -1,6 +1,5 @@
 """A data set for Ultralytics YOLO: pictures, a polygon for each object, and data.yaml."""
 
-import io
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -9,14 +8,12 @@ from typing import Literal
 
 from PIL import ExifTags
 
-from picsom.files.decoding import decode
 from picsom.files.opening import open_image
 from picsom.files.shapes import Instance, Size, joined
 
 Split = Literal["train", "val"]
 
 ONE_VALIDATES_IN = 5
-QUALITY = 95
 _SUFFIXES = {"JPEG": ".jpg", "PNG": ".png"}
 
 
@@ -25,16 +22,14 @@ def split_of(image_id: str) -> Split:
     return "val" if int(image_id[:8], 16) % ONE_VALIDATES_IN == 0 else "train"
 
 
-def upright_file(original: Path, size: Size) -> tuple[str, Path | bytes]:
-    """The suffix and content of a file that every reader sees upright, whether or not it heeds EXIF."""
-    with suppress(Exception), original.open("rb") as file:  # the decoder below names what is wrong
+def suffix_if_upright(original: Path, size: Size) -> str | None:
+    """None unless every reader sees the file as we do, whether or not it heeds EXIF."""
+    with suppress(Exception), original.open("rb") as file:  # the decoder will name what is wrong
         image = open_image(file)
         is_plain = image.mode in ("RGB", "L") and image.size == size and "transparency" not in image.info
         if is_plain and image.format in _SUFFIXES and image.getexif().get(ExifTags.Base.Orientation, 1) == 1:
-            return _SUFFIXES[image.format], original
-    stream = io.BytesIO()
-    decode(original, max(size)).image.save(stream, "JPEG", quality=QUALITY)
-    return ".jpg", stream.getvalue()
+            return _SUFFIXES[image.format]
+    return None
 
 
 def labels(keywords: Sequence[str], objects: Iterable[tuple[str, Instance]]) -> bytes:

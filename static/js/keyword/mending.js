@@ -3,7 +3,7 @@
 import { get, getQuietly, post, Refusal, written } from "../api.js";
 import { announce, change, onChange } from "../changes.js";
 import { $, readOnly } from "../dom.js";
-import { pathsOf, setSubject } from "../viewer/outlines.js";
+import { pathsOf, PAUSE_MS, setSubject } from "../viewer/outlines.js";
 import { useTool } from "../viewer/stage.js";
 import { moveOn, shown, stayHere } from "../viewer/viewer.js";
 import { plural } from "../wording.js";
@@ -47,7 +47,6 @@ async function fetchOutline() {
     const [coarse] = (await get("outlines", { ...about, images: wanted })).items;
     if (!isCurrent() || (coarse.version === outline?.version && coarse.state === outline.state)) return;
     draw(coarse);
-    if (canMend()) getQuietly("outlines/preparation", { image: wanted });
     if (coarse.state !== "guessed") return;
     const fine = await getQuietly("outlines/image", { ...about, image: wanted });
     if (isCurrent()) draw(fine);
@@ -98,6 +97,8 @@ function show() {
   if (!isOn()) return;
   $("mending-title").textContent = `Where is “${subject.keyword}”?`;
   fetchOutline();
+  const opened = image();
+  setTimeout(() => canMend() && image() === opened && getQuietly("outlines/preparation", { image: opened }), PAUSE_MS);
 }
 
 export function mendIn(given) {

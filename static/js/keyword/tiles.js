@@ -6,7 +6,7 @@ import { maskLayer } from "../grid/layers.js";
 import { pathOf } from "../viewer/outlines.js";
 
 /** Few at a time and one request at a time, which leaves room for the thumbnails and for scrolling on. */
-const AT_ONCE = 6;
+const AT_ONCE = 2;
 const VEIL = "#0000008c";
 
 export const nodesLayer = (image, nodes) => maskLayer(url(`images/${image}/mask`, { nodes }));

@@ -5,7 +5,7 @@ import { $, isPressed } from "../dom.js";
 
 const COLOURS = 8;
 /** Someone who steps through the pictures should not set the server to work on each. */
-const PAUSE_MS = 150;
+export const PAUSE_MS = 150;
 const UNITS = 1000;
 
 /** The picture on show: {image, keywords}. */
@@ -49,7 +49,7 @@ export function clearOutlines() {
 }
 
 /** One keyword after another, each as soon as it is ready. What is drawn stays until it is replaced. */
-export async function showOutlines(image, keywords) {
+async function fetchOutlines(image, keywords) {
   const own = (shown = { image, keywords });
   const wanted = isPressed($("show-where")) ? others() : [];
   for (const group of [...$("keyword-outlines").children]) if (!wanted.includes(group.dataset.keyword)) group.remove();
@@ -66,8 +66,13 @@ export async function showOutlines(image, keywords) {
   }
 }
 
+export function showOutlines(image, keywords) {
+  // While the subject is being mended, the server's time is for that.
+  if (!subject || JSON.stringify(shown) !== JSON.stringify({ image, keywords })) fetchOutlines(image, keywords);
+}
+
 $("show-where").ariaPressed = localStorage.showWhere ?? "true";
 $("show-where").addEventListener("click", () => {
   localStorage.showWhere = $("show-where").ariaPressed = String(!isPressed($("show-where")));
-  if (shown) showOutlines(shown.image, shown.keywords);
+  if (shown) fetchOutlines(shown.image, shown.keywords);
 });

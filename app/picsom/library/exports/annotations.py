@@ -4,21 +4,25 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import tee
+from pathlib import Path
 
-from picsom.errors import InputError, LimitError
+from PIL import Image
+
+from picsom.errors import ConflictError, InputError, LimitError
 from picsom.files import masks, yolo
 from picsom.files.coco import Annotated, coco_json
 from picsom.files.delivery import Member, Names
 from picsom.files.opening import check_pixels
 from picsom.files.shapes import Instance, union
+from picsom.indexing.describing import as_jpeg
 from picsom.library.exports.job import ExportJob, safe_name
 from picsom.library.exports.selection import Chosen
 from picsom.library.focusing.types import FocusOptions
 from picsom.library.outlines.types import Outline
 from picsom.limits import MAX_DECODED_PIXELS
-from picsom.storage import keywords, outlines
 
 MAX_STEM_LENGTH = 60
+YOLO_QUALITY = 95
 
 Outlined = Iterator[tuple[Chosen, dict[str, list[Instance]]]]
 """Each image, with its objects by keyword."""
@@ -57,11 +61,11 @@ def _yolo_files(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
     for image, objects in outlined:
         if not (original := job.original(image)):
             continue
-        try:
-            suffix, content = yolo.upright_file(original, image.size)
-        except InputError as error:
-            job.leave_out(image, error)
-            continue
+        content: Path | bytes = original
+        if not (suffix := yolo.suffix_if_upright(original, image.size)):
+            if not (pixels := _decoded(job, image, original)):
+                continue
+            suffix, content = ".jpg", as_jpeg(pixels, YOLO_QUALITY)
         splits.add(split := yolo.split_of(image.id))
         # No subfolders: Ultralytics looks for the labels beside the last folder that is called "images".
         flat = safe_name(os.path.splitext(image.name)[0][-MAX_STEM_LENGTH:])
@@ -74,12 +78,8 @@ def _yolo_files(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
 def _cutouts(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
     names = Names()
     for image, objects in outlined:
-        if not any(objects.values()) or not (original := job.original(image)):
-            continue
-        try:
-            pixels = job.context.decoders.decode(original, max(image.size)).image
-        except InputError as error:
-            job.leave_out(image, error)
+        original = job.original(image) if any(objects.values()) else None
+        if not original or not (pixels := _decoded(job, image, original)):
             continue
         for keyword, found in objects.items():
             if found:
@@ -87,44 +87,37 @@ def _cutouts(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
                 yield Member(names.claim(_png_name(keyword, image)), masks.cut_out_png(pixels, mask))
 
 
+def _decoded(job: ExportJob, image: Chosen, original: Path) -> Image.Image | None:
+    try:
+        return job.context.decoders.decode(original, max(image.size)).image
+    except InputError as error:
+        job.leave_out(image, error)
+        return None
+
+
 def _outlined(job: ExportJob) -> Outlined:
     """Raises at once what would stop the export, and shapes the masks as they are asked for."""
-    selection, subjects = job.images.selection, job.images.subjects
-    if not subjects:
+    selection = job.images.selection
+    if not job.images.subjects:
         raise InputError("Masks show where a keyword is: name one. Save a query as a keyword first.")
     options = FocusOptions("refined" if selection.approved else selection.method)
-    if selection.approved:
-        subjects = _approved(job)
-    else:
-        for keyword in subjects:
+    if options.method != "refined":  # the paper's method refuses a keyword that every image has
+        for keyword in job.images.subjects:
             job.focus.ranked(keyword, options, limit=0)
 
-    asked = (
-        (image, [name for name in image.subjects if image.number in subjects[name]]) for image in job.images
-    )
-    chosen, ahead = tee((image, names) for image, names in asked if names and _fits(job, image))
-    found = job.outlines.many(((image.id, names) for image, names in ahead), options, full_size=True)
+    chosen, ahead = tee(image for image in job.images if _can_be_outlined(job, image))
+    found = job.outlines.many(((image.id, image.subjects) for image in ahead), options, full_size=True)
     return (
-        (image, {name: _scored(outline) for name, outline in zip(names, own, strict=True)})
-        for (image, names), own in zip(chosen, found, strict=True)
+        (image, {name: _scored(outline) for name, outline in zip(image.subjects, own, strict=True)})
+        for image, own in zip(chosen, found, strict=True)
     )
 
 
-def _approved(job: ExportJob) -> dict[str, set[int]]:
-    with job.context.catalogue.reading() as db:
-        approved = {
-            name: members.intersection(outlines.approved_images(db, keywords.find(db, name).id))
-            for name, members in job.images.subjects.items()
-        }
-    if not any(approved.values()):
-        raise InputError("There is nothing to export: no outline has been approved yet.")
-    return approved
-
-
-def _fits(job: ExportJob, image: Chosen) -> bool:
+def _can_be_outlined(job: ExportJob, image: Chosen) -> bool:
     try:
         check_pixels(image.size, MAX_DECODED_PIXELS)
-    except LimitError as error:
+        job.context.view().row(image.number)
+    except (LimitError, ConflictError) as error:
         job.leave_out(image, error)
         return False
     return True

@@ -1,6 +1,7 @@
 """What each tool does to a keyword's objects in one image."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -15,9 +16,9 @@ SAME_OBJECT = 0.5
 
 def with_outline(objects: list[Instance], drawn: Shape) -> list[Instance]:
     """Add an object, in place of its earlier try and of guesses that hold most of it or lie mostly in it."""
-    kept = []
+    kept, fitted = [], cache(drawn.resized)
     for instance in objects:
-        new = drawn.resized(instance.shape.size)
+        new = fitted(instance.shape.size)
         shared, areas = _shared(instance.shape, new), (instance.shape.area, new.area)
         if not shared:
             kept.append(instance)
