@@ -80,12 +80,9 @@ def test_the_untagged_and_the_unchecked_follow_every_edit(small):
     assert listed(small, without=("birds",)) == listed(small, untagged=True) == [CAMERA, TOWN, TOWER]
 
 
-def test_months_are_the_runs_of_the_newest_first(small):
+def test_the_newest_come_first_and_the_undated_last(small):
     with TestClient(create_app(small), "http://localhost/api/v1/") as api:
-        months = [api.get("images/months", params=narrow).json() for narrow in ({}, {"under": "trip"})]
-        ids = api.get("images/ids", params={"order": "newest"}).json()["items"]
-    older = [{"month": "1999-12", "count": 1}, {"month": None, "count": 1}]
-    assert months == [[{"month": "2024-06", "count": 2}, *older], older]
+        ids = api.get("images/ids", params={"order": "newest", "folder": 1}).json()["items"]
     assert [image.paths[0] for image in small.images.get_many(ids)] == listed(small, "newest") == list(TIMES)
     assert listed(small, taken_from=date(2024, 6, 1), taken_to=date(2024, 6, 30)) == [SONY, CAMERA]
 

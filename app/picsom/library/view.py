@@ -75,21 +75,10 @@ class View(Snapshot):
             passing = self._passing(db, narrow)
             if np.count_nonzero(passing) <= FEW:
                 return images.in_order(db, order, np.flatnonzero(passing))
-            every = self._in_order(db, order)
+            every = self.cache.get(order, lambda: images.in_order(db, order))
             return every[passing.take(every, mode="clip")]
 
         return self.cache.get((order, _state_of(db, narrow)), compute)
-
-    def months(self, db: Connection, narrow: Filter) -> dict[str | None, int]:
-        """How many of them were taken in each month, the latest first, and how many have no date."""
-        months = self.cache.get("months", lambda: images.month_counts(db))
-        passed = self._passing(db, narrow).take(self._in_order(db, "newest"), mode="clip")
-        parts = np.split(passed, np.cumsum([count for _, count in months], dtype=int))
-        counts = zip([*dict(months), None], map(np.count_nonzero, parts), strict=True)
-        return {month: int(count) for month, count in counts if count}
-
-    def _in_order(self, db: Connection, order: Order) -> Ints:
-        return self.cache.get(order, lambda: images.in_order(db, order))
 
     def _passing(self, db: Connection, narrow: Filter) -> Bools:
         """By image number. The last place is False, and answers for images that have come since."""

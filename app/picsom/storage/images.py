@@ -109,17 +109,6 @@ def in_order(
     return as_array(db, statement.where(PRESENT if among is None else images.c.number.in_(among.tolist())))
 
 
-def month_counts(db: Connection) -> list[tuple[str, int]]:
-    """Each month in which present images were taken, as YYYY-MM, the latest first."""
-    months, before = [], datetime.max
-    while latest := db.scalar(select(func.max(images.c.taken)).where(images.c.taken < before)):
-        start = datetime(latest.year, latest.month, 1)
-        within = select(func.count()).where(images.c.taken >= start, images.c.taken < before, PRESENT)
-        months.append((start.date().isoformat()[:7], db.execute(within).scalar_one()))
-        before = start
-    return [month for month in months if month[1]]
-
-
 def ids_of(db: Connection, numbers: Sequence[int]) -> list[str]:
     known: dict[int, str] = {}
     for chunk in chunks(numbers):

@@ -62,16 +62,9 @@ class FileDetails:
 class ImageDetails:
     files: list[FileDetails]
     offered: list[str]
-    """Keywords of a picture that had its path before, on which nothing has been said for this one."""
+    """Keywords of an image that had its path before, on which nothing has been said for this one."""
     regions_lost: bool
     """It was edited, and a marked region is no longer in it, or could not be found again."""
-
-
-@dataclass(frozen=True)
-class Month:
-    month: str | None
-    """As YYYY-MM. None stands for the pictures without a date."""
-    count: int
 
 
 @dataclass(frozen=True)
@@ -109,13 +102,6 @@ class Images:
         with self._context.catalogue.reading() as db:
             narrowing.check(db, narrow)
             return view.page(db, narrow, order, limit, offset)
-
-    def months(self, narrow: Filter = EVERYTHING) -> list[Month]:
-        """The runs of the listing in the order "newest"."""
-        view = self._context.view()
-        with self._context.catalogue.reading() as db:
-            narrowing.check(db, narrow)
-            return [Month(*month) for month in view.months(db, narrow).items()]
 
     def get(self, image: str) -> ImageInfo:
         return self.get_many([image])[0]
@@ -246,10 +232,9 @@ class Images:
     def cutout(self, image: str, node: int) -> bytes:
         """A small PNG of one segment, transparent around it."""
         mask: Pixels = geometry.node_mask(self.segmentation(image), node) * np.uint8(255)
-        picture = Image.open(BytesIO(self.thumbnail(image))).convert("RGB")
-        picture.putalpha(Image.fromarray(mask).resize(picture.size, Image.Resampling.BILINEAR))
-        out = BytesIO()
-        picture.crop(picture.getbbox()).save(out, "PNG", compress_level=1)
+        cut = Image.open(BytesIO(self.thumbnail(image))).convert("RGB")
+        cut.putalpha(Image.fromarray(mask).resize(cut.size, Image.Resampling.BILINEAR))
+        cut.crop(cut.getbbox()).save(out := BytesIO(), "PNG", compress_level=1)
         return out.getvalue()
 
 

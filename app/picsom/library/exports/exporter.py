@@ -123,9 +123,10 @@ class Exports:
         first_pass = self._context.profile().first_pass.spaces
         keys = [key for key in view.ready_index.spaces_of("images") if key in first_pass]
         with self._context.catalogue.reading() as db:
-            files = sorted(folders.paths(db), key=lambda file: (file.path, file.folder))
-        rows = view.rows_of(file.image for file in files)
-        paths = np.array([file.path for file in files], str)[rows != NO_ROW]
+            # A folder that has moved is there twice.
+            files = sorted({(file.path, file.image) for file in folders.paths(db)})
+        rows = view.rows_of(image for _, image in files)
+        paths = np.array([path for path, _ in files], str)[rows != NO_ROW]
         vectors = np.hstack([view.image_rows.vectors(key, rows[rows != NO_ROW])[:, 0] for key in keys])
         with export_file(self._checked(out)) as file:
             np.savez(file, paths=paths, vectors=vectors)

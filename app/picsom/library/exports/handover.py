@@ -73,7 +73,7 @@ def xmp(job: ExportJob) -> Iterator[Member]:
         name = folders[file.folder] + posixpath.join(posixpath.dirname(file.path), to_text(sidecar.path.name))
         if name not in names:
             yield Member(names.claim(name), sidecar.packet)
-        elif sidecar.path not in written:  # with a number, it would be another picture's sidecar
+        elif sidecar.path not in written:  # with a number, it would be another image's sidecar
             job.leave_out(file, "Its sidecar's name differs from another's only in case.")
         written.add(sidecar.path)
 
@@ -92,7 +92,7 @@ def _files(job: ExportJob) -> Iterator[tuple[Chosen, Row[Any]]]:
 
 
 def _sidecars(job: ExportJob) -> Iterator[tuple[Row[Any], Sidecar]]:
-    """Only of files that are as they were indexed: another picture may have taken a path since."""
+    """Only of files that are as they were indexed: another image may have taken a path since."""
     for image, file in _files(job):
         if original := job.original(file, quietly=not image.keywords):
             try:
@@ -102,7 +102,7 @@ def _sidecars(job: ExportJob) -> Iterator[tuple[Row[Any], Sidecar]]:
 
 
 def _folder_names(job: ExportJob) -> dict[int, str]:
-    """Several folders each get a subfolder, so that a sidecar's name stays that of its own picture."""
+    """Several folders each get a subfolder, so that a sidecar's name stays that of its own image."""
     roots, names = job.images.roots, Names()
     if len(roots) == 1 or job.images.selection.filter.folder is not None:
         return dict.fromkeys(roots, "")

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from picsom.library import Changed, ImageInfo, Order, Page, Segment
-from picsom.library.browsing.images import ImageDetails, Month
+from picsom.library import Changed, ImageDetails, ImageInfo, Order, Page, Segment
 from picsom.library.listing import page_of
 from picsom.web.api.parameters import DEFAULT_LIMIT, Limit, Narrow, Nodes, Number, OpenLibrary, Text
 from picsom.web.api.responses import Jpeg, Png
@@ -37,12 +36,6 @@ def list_image_ids(
 ) -> Page[str]:
     """The same list as ids alone, for selecting all of it."""
     return library.images.ids(narrow, order, limit, offset)
-
-
-@router.get("/months")
-def list_months(library: OpenLibrary, narrow: Narrow) -> list[Month]:
-    """How many of the list were taken in each month, in the order `newest`."""
-    return library.images.months(narrow)
 
 
 @router.get("/{image}")
