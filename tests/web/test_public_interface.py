@@ -75,7 +75,7 @@ def test_unreadable_file_is_a_problem_in_a_library_that_is_not_ready(tmp_path, d
         assert api.get("status").json()["ready"] is False
         refusal = api.post("queries", json={})
         assert refusal.status_code == 409
-        assert "no pictures are indexed" in refusal.json()["detail"]
+        assert "once indexing has made its first maps" in refusal.json()["detail"]
 
 
 @pytest.mark.parametrize("method", METHODS)
