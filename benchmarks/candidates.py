@@ -32,10 +32,10 @@ NEIGHBOURS = 100
 PROBES = (1, 4, 16)
 
 
-def classes_of(archive: LibraryContext, least: int) -> list[Bools]:
+def classes_of(context: LibraryContext, least: int) -> list[Bools]:
     """The members of each keyword that has enough pictures, and at most a tenth of the library."""
-    view = archive.view()
-    with archive.catalogue.reading() as db:
+    view = context.view()
+    with context.catalogue.reading() as db:
         ids = [keyword.id for keyword in keyword_tree.load(db)]
         classes = (view.mask_of(keywords.members(db, keyword)) for keyword in ids)
         return [members for members in classes if least <= members.sum() <= len(members) / 10]
@@ -57,8 +57,8 @@ def share_found(index: Index, members: Bools, start: int, candidates: int) -> fl
     return (members[seen].sum() - 1) / min(PAGE * ROUNDS, members.sum() - 1)
 
 
-def found(archive: LibraryContext, count: int) -> None:
-    index, classes, random = archive.view().ready_index, classes_of(archive, PAGE), np.random.default_rng(0)
+def found(context: LibraryContext, count: int) -> None:
+    index, classes, random = context.view().ready_index, classes_of(context, PAGE), np.random.default_rng(0)
     drawn = [classes[place] for place in np.resize(random.permutation(len(classes)), count)]
     starts = [(members, int(random.choice(np.flatnonzero(members)))) for members in drawn]
     tenth, whole = (
@@ -117,9 +117,9 @@ def measured(searches: Sequence[Callable[[], Ints]], pages: Sequence[Ints]) -> t
     return 1000 * float(np.median(times)), float(np.mean(recalls))
 
 
-def speed(archive: LibraryContext, count: int) -> None:
-    index, random = archive.view().ready_index, np.random.default_rng(0)
-    classes = classes_of(archive, 3 * PAGE)
+def speed(context: LibraryContext, count: int) -> None:
+    index, random = context.view().ready_index, np.random.default_rng(0)
+    classes = classes_of(context, 3 * PAGE)
     queries = [
         Feedback(*(random.choice(np.flatnonzero(side), PAGE, replace=False) for side in (members, ~members)))
         for members in (classes[place] for place in random.permutation(len(classes))[:count])

@@ -13,7 +13,7 @@ from picsom.library.queries.feedback import FeedbackBuilder
 from picsom.library.queries.marks import MarkEntry
 from picsom.library.queries.types import QueryOptions, Result, Round, RoundKind, SamplingFrame
 from picsom.library.view import View
-from picsom.limits import MAX_MARKS, MAX_PAGE_SIZE
+from picsom.limits import MAX_MARKS, MAX_PAGE_SIZE, MAX_PHRASES
 from picsom.relevance.feedback import Objects, Request
 from picsom.relevance.index import Index
 from picsom.relevance.rounds import METHODS
@@ -22,7 +22,6 @@ from picsom.storage import images
 
 LOOK_AHEAD = 8
 """Pages of results in which near-duplicates are looked for."""
-MAX_PHRASES = 16
 
 
 @dataclass(frozen=True)
