@@ -2,11 +2,12 @@
 
 import threading
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 
-from painted import paint, thing_box
+from painted import GROUNDS, THINGS, paint, thing_box
 from picsom import Example, Filter, Library, QueryOptions
 from picsom.indexing import describing, profiles, progress, training
 from picsom.library import FocusOptions, Plan
@@ -141,18 +142,21 @@ def test_damage_to_a_later_pass_costs_only_that_pass(library, add, monkeypatch, 
     assert library.check().repaired == []
 
 
-def test_shed_vectors_are_not_rounded_again_by_each_training(library, add, monkeypatch, tmp_path):
+@pytest.mark.parametrize("drift", [False, True])
+def test_shed_vectors_are_reduced_anew_only_for_a_new_kind_of_picture(
+    library, add, monkeypatch, tmp_path, drift
+):
     monkeypatch.setattr(training, "SHED_FROM", 100)
     add(toy_pair())
     library.index()
     before = library._context.view().index.spaces[TOY]
-    for seed in range(20):
+    for seed, scene in enumerate([("red", "grass")] * 36 if drift else [*product(THINGS, GROUNDS)] * 3):
         (tmp_path / "more").mkdir(exist_ok=True)
-        paint(seed=500 + seed).save(tmp_path / "more" / f"{seed}.png")
+        paint(*scene, seed=500 + seed).save(tmp_path / "more" / f"{seed}.png")
     library.index(tmp_path / "more")
     view = library._context.view()
-    assert view.manifest.spaces[str(TOY)].trained_rows == view.manifest.shed_rows[str(TOY)] == 140
-    np.testing.assert_array_equal(view.index.spaces[TOY].reduction.basis, before.reduction.basis)
+    assert view.manifest.spaces[str(TOY)].trained_rows == view.manifest.shed_rows[str(TOY)] == 156
+    assert np.array_equal(view.index.spaces[TOY].reduction.basis, before.reduction.basis) != drift
 
 
 class PickyTower(ToyTower):

@@ -27,8 +27,8 @@ MAP_SAMPLE = 200_000
 REDUCTION_SAMPLE = 50_000
 ROWS_AT_A_TIME = 512
 SHED_FROM = 50_000
-"""A library of this size keeps full network vectors only until a reduction has been
-fitted with them. They are larger than all else together, and no later image is limited by their loss."""
+"""A library of this size keeps full network vectors only until its maps have been trained with them.
+They are larger than all else together."""
 FEWEST_ROWS_FOR_DRIFT, LEAST_SHARE_FOR_DRIFT = 32, 0.01
 DRIFT_THRESHOLD = 0.5
 """The total variation distance between where old and new images lie on a map's 16 top units."""
@@ -157,13 +157,14 @@ class Trainer:
         return bool(self._profile.pairs[key.descriptor].descriptor.network) and not is_exported
 
     def _keeps_reduction(self, key: SpaceKey) -> bool:
-        """Shed vectors are rounded once more by each new reduction, so they get one as the space doubles."""
+        """A new reduction rounds shed vectors again, so they get one only for drift or twice the rows."""
         entry = self._store.manifest.spaces.get(str(key))
         return (
             entry is not None
             and str(key) in self._store.manifest.shed_rows
             and entry.recipe == self._recipe(key)
             and vector_count(self._store, key) < 2 * entry.fitted_rows
+            and not self._has_drift()
         )
 
     def _map_job(self, objects: Objects, rows: Ints, reduction: Reduction, maps: int) -> MapJob:

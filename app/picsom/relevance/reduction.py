@@ -7,6 +7,8 @@ import numpy as np
 
 from picsom.arrays import Floats, Ints
 
+FIT_CHUNK = 4096
+"""Vectors that are held in float64 at a time."""
 SPREADS_IN_RANGE = {8: 5.0, 4: 3.5}
 """How many standard deviations the codes of so many bits reach to each side."""
 
@@ -48,8 +50,8 @@ class Reduction:
     @classmethod
     def fit(cls, sample: Floats, recipe: Recipe) -> "Reduction":
         mean = sample.mean(0, dtype=np.float64)
-        centred = sample - mean
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(sample))
+        parts = (sample[start : start + FIT_CHUNK] - mean for start in range(0, len(sample), FIT_CHUNK))
+        variances, axes = np.linalg.eigh(sum(part.T @ part for part in parts) / len(sample))
         variances, axes = variances[::-1].clip(0), axes[:, ::-1]
         # A small sample says little about its weak directions; later images may lie along them.
         variances = variances + max(variances.sum(), 1e-9) / max(len(sample), 100) / len(variances) * 10
