@@ -76,7 +76,7 @@ def test_a_decoder_that_hangs_is_replaced_and_the_others_go_on(tmp_path):
         assert [each.image.size for each in decoded] == [(24, 16)] * 6
         assert len(decoders._started) <= 2
         with pytest.raises(InputError, match="not a picture"):
-            decoders.decode(b"some words, and no picture", 24)
+            decoders.jpeg(b"some words, and no picture", 24, 90)
 
 
 @pytest.fixture

@@ -64,6 +64,15 @@ def decode(source: Path | bytes, longest: int) -> DecodedImage:
     return decoded
 
 
+def as_jpeg(image: Image.Image, quality: int) -> bytes:
+    image.save(out := io.BytesIO(), "JPEG", quality=quality, comment=b"")
+    return out.getvalue()
+
+
+def decode_to_jpeg(source: Path | bytes, longest: int, quality: int) -> bytes:
+    return as_jpeg(decode(source, longest).image, quality)
+
+
 def check_upload(content: bytes) -> None:
     if len(content) > MAX_UPLOAD_BYTES:
         raise LimitError(f"The upload is over the limit of {MAX_UPLOAD_BYTES // MEGABYTE} MB.")

@@ -20,7 +20,6 @@ Directory = Mapping[int, Any]
 
 _PHOTOSHOP_SEGMENT = b"Photoshop 3.0\0"
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
-_EXTENDED_XMP_HEAD = len(_EXTENDED_XMP) + 40  # a digest, the whole length and this part's offset
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PANASONIC_PREVIEW = 0x2E
 _RAF_PREVIEW_AT = 84
@@ -79,16 +78,25 @@ def _from_pillow(file: IO[bytes], blocks: Blocks) -> None:
         image = open_image(file)
     except UnknownFormatError:
         return  # the decoder says what is wrong
+    if packet := image.info.get("xmp") or b"":
+        blocks.xmp.append(packet)
     if isinstance(image, JpegImagePlugin.JpegImageFile):
         # A block of more than 64 KB is spread over several segments.
         segments = [data for _, data in image.applist]
         parts = [data[len(_PHOTOSHOP_SEGMENT) :] for data in segments if data.startswith(_PHOTOSHOP_SEGMENT)]
         _add_iptc(photoshop.resources_in(b"".join(parts)), blocks)
-        parts = sorted(data for data in segments if data.startswith(_EXTENDED_XMP))
-        blocks.xmp += [b"".join(data[_EXTENDED_XMP_HEAD:] for data in parts)] if parts else []
-    if packet := image.info.get("xmp"):
-        blocks.xmp.insert(0, packet)
+        blocks.xmp += _extended_xmp(packet, segments)
     _add_exif(image.info.get("exif") or b"", blocks)
+
+
+def _extended_xmp(packet: bytes, segments: list[bytes]) -> list[bytes]:
+    """The extension that the packet names, if it holds any list. A phone's is megabytes of depth map."""
+    if not (named := re.search(rb"HasExtendedXMP\W+(\w{32})", packet)):
+        return []
+    head = _EXTENDED_XMP + named[1]
+    # After the digest come the whole length and the part's offset, by which the parts sort.
+    whole = b"".join(part[len(head) + 8 :] for part in sorted(segments) if part.startswith(head))
+    return [whole] if b":li" in whole else []
 
 
 def _from_tiff(file: IO[bytes], blocks: Blocks) -> None:
