@@ -13,7 +13,7 @@ import { findMoreLike, Selection } from "../grid/selecting.js";
 import { filterInAddress, isNarrowed, narrowAddress, showFilter } from "../narrowing.js";
 import { currentStatus, onStatus } from "../status.js";
 import { addKeyword, askKeyword, removeKeyword } from "../tagging.js";
-import { click, month, number, pictures } from "../wording.js";
+import { click, month, number, pictures, plural } from "../wording.js";
 
 /** Their ids must fit in one request. */
 const MOST_SELECTED = 100_000;
@@ -68,10 +68,11 @@ async function update() {
   if (selection.images.length && (isNarrowed(filterInAddress()) || grid.listing.total !== before)) selection.keep((await idsInView()).items);
 }
 
-/** New pictures come in by themselves only while that moves nothing that is being looked at. */
+/** New pictures wait while they keep coming or some are selected, so that nothing moves under the pointer. */
 async function follow(cause) {
-  const hasGrown = (await currentStatus()).images > listedOf;
-  if (cause === "elsewhere" && hasGrown && grid.listing.total) $("more").hidden = false;
+  const { images, progress } = await currentStatus();
+  const waits = cause === "elsewhere" && images > listedOf && grid.listing.total > 0 && (progress || selection.images.length > 0);
+  if (waits) $("more").hidden = false;
   else await update();
 }
 
@@ -94,7 +95,7 @@ function editKeyword(edit, title, action) {
 
 function exportChosen() {
   const [filter, { images }] = [filterInAddress(), selection];
-  if (images.length) return exportSelection(`Export the ${number(images.length)} selected`, { images }, filter.keywords);
+  if (images.length) return exportSelection(`Export ${plural(images.length, "selected picture")}`, { images }, filter.keywords);
   return exportSelection(`Export ${pictures(grid.listing.total)}`, filter, filter.keywords);
 }
 
@@ -124,4 +125,7 @@ $("grid").addEventListener("scrollend", () => setParameters({ at: grid.firstVisi
 showFilter(filterInAddress(), narrow);
 show(Number(parameter("at")) || 0).then(() => grid.offerFocus());
 onChange(follow);
-onStatus(({ images }) => !images && !grid.listing.total && drawFrame());
+onStatus(({ images, progress }) => {
+  if (!images && !grid.listing.total) drawFrame();
+  else if (!progress && !$("more").hidden) follow("elsewhere");
+});
