@@ -1,7 +1,9 @@
 """Two browsers on one library act at random, while saves are slow, fail, or lose their answers."""
 
 import asyncio
+import os
 import random
+from collections import defaultdict
 
 import pytest
 from fastapi import Response
@@ -10,6 +12,7 @@ from playwright.sync_api import expect
 from on_page import SLIP_MS, catch_up, leave_and_come_back, stored, tile, tiles
 from picsom.web import create_app
 
+SEEDS = [int(seed) for seed in os.environ.get("TEST_SEEDS", "0").split()]
 STEPS = 30
 SHOWN_MARKS = """() => ({
   round: +document.querySelector("[value=round] .count").textContent,
@@ -65,9 +68,9 @@ def random_steps(rng, pages, network, actions):
             yield page, action
 
 
-@pytest.mark.parametrize("seed", [0])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_pages_on_one_query_show_its_marks_and_never_erase_each_others(library, query, pages, network, seed):
-    rng, last_marked_by = random.Random(seed), {}
+    rng, marked_by = random.Random(seed), defaultdict(list)
 
     def marks():
         now = library.queries.get(query)
@@ -110,16 +113,16 @@ def test_pages_on_one_query_show_its_marks_and_never_erase_each_others(library, 
         elif action == "round":
             assert all(image in shown and image not in before and not after[image] for image in changed)
         elif action == "undo":
-            assert all(page in last_marked_by[image] for image in changed)
+            assert all(marked_by[image].pop() is page for image in changed)
         else:
             assert changed <= {*chosen}
-        for image in changed:
-            last_marked_by.setdefault(image, []).append(page)
+        for image in changed if action != "undo" else ():
+            marked_by[image].append(page)
         for looking in rng.sample(pages, rng.choice([1, 2])):
             expect_stored(looking)
 
 
-@pytest.mark.parametrize("seed", [0])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_library_pages_show_the_stored_keywords_and_tag_only_the_selection(library, pages, network, seed):
     rng, conditions = random.Random(seed), dict(zip(pages, [None, "red"], strict=True))
 
