@@ -26,9 +26,8 @@ import numpy as np
 from sqlalchemy import Connection, insert, select
 
 from picsom.arrays import Ints
-from picsom.files.decoding import decode
+from picsom.files.decoding import as_jpeg, decode
 from picsom.indexing import upgrading
-from picsom.indexing.describing import as_jpeg
 from picsom.indexing.repair import open_for_writing
 from picsom.indexing.training import SHED_FROM, Trainer
 from picsom.indexing.worker_pool import WorkerPool

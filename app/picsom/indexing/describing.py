@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from io import BytesIO
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +10,7 @@ from PIL import Image
 from picsom import models
 from picsom.arrays import Floats
 from picsom.descriptors import Scene
+from picsom.files.decoding import as_jpeg
 from picsom.indexing.profiles import TEXT, Profile, SpacePair
 from picsom.models import texts
 from picsom.models.embedding import Embedding
@@ -44,14 +44,8 @@ def shrunk(image: Image.Image, longest: int) -> Image.Image:
     return image.resize(size, Image.Resampling.BILINEAR)
 
 
-def as_jpeg(image: Image.Image, quality: int = THUMBNAIL_QUALITY) -> bytes:
-    out = BytesIO()
-    image.save(out, "JPEG", quality=quality, comment=b"")
-    return out.getvalue()
-
-
 def thumbnail(image: Image.Image) -> bytes:
-    return as_jpeg(shrunk(image, THUMBNAIL_SIDE))
+    return as_jpeg(shrunk(image, THUMBNAIL_SIDE), THUMBNAIL_QUALITY)
 
 
 def describe(images: Sequence[Image.Image], profile: Profile, runtime: models.Runtime) -> list[Described]:
