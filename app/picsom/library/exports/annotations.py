@@ -11,10 +11,10 @@ from PIL import Image
 from picsom.errors import ConflictError, InputError, LimitError
 from picsom.files import masks, yolo
 from picsom.files.coco import Annotated, coco_json
+from picsom.files.decoding import as_jpeg
 from picsom.files.delivery import Member, Names
 from picsom.files.opening import check_pixels
 from picsom.files.shapes import Instance, union
-from picsom.indexing.describing import as_jpeg
 from picsom.library.exports.job import ExportJob, safe_name
 from picsom.library.exports.selection import Chosen
 from picsom.library.focusing.types import FocusOptions
