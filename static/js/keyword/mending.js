@@ -9,6 +9,7 @@ import { moveOn, shown, stayHere } from "../viewer/viewer.js";
 import { plural } from "../wording.js";
 import { putDown, tools } from "./tools.js";
 
+const SLOW_MS = 2000;
 const STATES = {
   guessed: "PicSOM’s guess",
   mended: "Mended, and not yet approved",
@@ -85,6 +86,14 @@ async function conclude(path, bodyOf) {
 const approve = () =>
   outline.state === "approved" ? moveOn() : conclude("approve", (judged) => ({ shown: { [judged]: outline.version } }));
 
+async function prepare(opened) {
+  const slow = setTimeout(() => ($("preparing").hidden = false), SLOW_MS);
+  await getQuietly("outlines/preparation", { image: opened }).finally(() => {
+    clearTimeout(slow);
+    $("preparing").hidden = true;
+  });
+}
+
 const tool = tools(mend);
 
 function show() {
@@ -98,7 +107,7 @@ function show() {
   $("mending-title").textContent = `Where is “${subject.keyword}”?`;
   fetchOutline();
   const opened = image();
-  setTimeout(() => canMend() && image() === opened && getQuietly("outlines/preparation", { image: opened }), PAUSE_MS);
+  setTimeout(() => canMend() && image() === opened && prepare(opened), PAUSE_MS);
 }
 
 export function mendIn(given) {
