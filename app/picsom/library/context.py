@@ -2,13 +2,16 @@
 
 import logging
 import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from threading import Lock
+from typing import TypeVar
 
 import loky
 
 from picsom.errors import InputError, StorageError
-from picsom.files.decoding import DecodedImage, decode
+from picsom.files.decoding import DecodedImage
 from picsom.indexing.decoders import Decoders
 from picsom.indexing.profiles import DEFAULT_PROFILE, Profile, profile_named
 from picsom.indexing.repair import conform
@@ -19,6 +22,8 @@ from picsom.settings import Settings
 from picsom.storage import images
 from picsom.storage.array_store import MANIFEST, ArrayStore, DamagedError, Manifest
 from picsom.storage.catalogue import Catalogue, fact
+
+Result = TypeVar("Result")
 
 CATALOGUE = "catalogue.sqlite"
 log = logging.getLogger("picsom")
@@ -91,11 +96,17 @@ class LibraryContext:
             return images.original(db, number)
 
     def picture(self, number: int, longest: int) -> DecodedImage:
+        return self._decoded(number, partial(self.decoders.decode, longest=longest))
+
+    def jpeg(self, number: int, longest: int, quality: int) -> bytes:
+        return self._decoded(number, partial(self.decoders.jpeg, longest=longest, quality=quality))
+
+    def _decoded(self, number: int, decode: Callable[[Path | bytes], Result]) -> Result:
         """From the original, or from the thumbnail while that is out of reach."""
         if path := self.original(number):
             try:
-                return self.decoders.decode(path, longest)
+                return decode(path)
             except InputError as error:
                 log.warning("%s: %s", path, error)
         view = self.view()
-        return decode(view.image_rows.thumbnail(view.row(number)), longest)
+        return decode(view.image_rows.thumbnail(view.row(number)))

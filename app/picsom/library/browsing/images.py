@@ -13,7 +13,7 @@ from sqlalchemy import Connection, select
 from picsom.arrays import Pixels
 from picsom.errors import NotFoundError
 from picsom.files.scanning import to_text
-from picsom.indexing.describing import THUMBNAIL_SIDE, as_jpeg
+from picsom.indexing.describing import THUMBNAIL_QUALITY, THUMBNAIL_SIDE
 from picsom.library import geometry, narrowing, notebook
 from picsom.library.context import LibraryContext
 from picsom.library.history import Changed
@@ -192,12 +192,12 @@ class Images:
         """A JPEG."""
         number, view = self._context.number(image), self._context.view()
         if (row := view.rows_of([number])[0]) == NO_ROW:
-            return as_jpeg(self._context.picture(number, THUMBNAIL_SIDE).image)
+            return self._context.jpeg(number, THUMBNAIL_SIDE, THUMBNAIL_QUALITY)
         return view.image_rows.thumbnail(row)
 
     def picture(self, image: str, longest: int = VIEWING_SIDE) -> bytes:
         """A JPEG for viewing, upright and in sRGB whatever the original's format."""
-        return as_jpeg(self._context.picture(self._context.number(image), longest).image, VIEWING_QUALITY)
+        return self._context.jpeg(self._context.number(image), longest, VIEWING_QUALITY)
 
     def segmentation(self, image: str) -> Segmentation:
         view = self._context.view()
