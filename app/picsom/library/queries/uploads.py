@@ -3,7 +3,6 @@
 import hashlib
 from pathlib import Path
 
-from picsom.indexing.describing import as_jpeg
 from picsom.library.context import LibraryContext
 from picsom.library.queries.feedback import CROPPING_SIDE
 from picsom.storage import queries
@@ -16,7 +15,7 @@ class Uploads:
 
     def upload(self, picture: bytes | Path) -> str:
         """Returns the id that an example names it by."""
-        jpeg = as_jpeg(self._context.decoders.decode(picture, CROPPING_SIDE).image, UPLOAD_QUALITY)
+        jpeg = self._context.decoders.jpeg(picture, CROPPING_SIDE, UPLOAD_QUALITY)
         upload = hashlib.sha256(jpeg).hexdigest()[:32]
         with self._context.catalogue.writing() as db:
             queries.add_upload(db, upload, jpeg)
