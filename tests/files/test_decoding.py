@@ -1,5 +1,6 @@
 import io
 import struct
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms
 
-from painted_files import claiming, difference, encode, exif, paint, xmp
+from painted_files import claiming, difference, encode, exif, paint, program, xmp
 from picsom.errors import InputError, LimitError
 from picsom.files import decoding, opening
 from picsom.files.decoding import decode
@@ -196,6 +197,7 @@ RARER_FILES = {
     "bare jpeg 2000": encode(UPRIGHT, "JPEG2000", no_jp2=True),
     "psd with a selection": psd(FOURTH, packed=True),
     "psd in cmyk": psd(~np.asarray(UPRIGHT.convert("CMYK")), mode=4),
+    "tga with an unused byte": encode(Image.fromarray(np.dstack([SAMPLES, 0 * SAMPLES[..., 0]])), "TGA"),
     "pam": b"P7\nWIDTH 96\nHEIGHT 64\nDEPTH 3\nMAXVAL 255\nTUPLTYPE RGB\nENDHDR\n" + SAMPLES.tobytes(),
     "ppm to 1000": b"P6 96 64 1000\n" + (SAMPLES / 0.255).astype(">u2").tobytes(),
     "pfm": b"PF\n96 64\n-1.0\n" + (SAMPLES[::-1] / 255).astype("<f4").tobytes(),
@@ -225,6 +227,13 @@ def test_a_scaled_jpeg_2000_lines_up_with_the_full_one(tmp_path, options):
     assert difference(small.image, whole.resize(small.image.size)) < 3
 
 
+def test_a_jpeg_packed_as_jpeg_xl_keeps_its_very_pixels():
+    jpeg = encode(
+        UPRIGHT, "JPEG", exif=exif(ExifTags.Base.Orientation, 6), icc_profile=red_and_blue_swapped()
+    )
+    assert decode(bytes(imagecodecs.jpegxl_encode_jpeg(jpeg)), 40) == decode(jpeg, 40)
+
+
 def test_a_jpeg_2000s_profile_is_applied():
     content, profile = encode(Image.merge("RGB", UPRIGHT.split()[::-1]), "JPEG2000"), red_and_blue_swapped()
     header, colour = content.index(b"jp2h") - 4, content.index(b"colr") - 4
@@ -246,10 +255,17 @@ def test_a_jpeg_xls_size_is_checked_before_it_is_decoded(monkeypatch, size):
 @pytest.mark.parametrize(
     ("transfer", "grey", "white"), [(16, 0.38, 0.58), (18, 0.38, 0.75)], ids=["PQ", "HLG"]
 )
-def test_hdr_is_tone_mapped(transfer, grey, white):
+@pytest.mark.parametrize("kind", ["AVIF", "JPEG XL"])
+def test_hdr_is_tone_mapped(tmp_path, kind, transfer, grey, white):
     signal = np.repeat(np.array([0, grey, white, 1]) * 1023, 16)[None, :, None].repeat(16, 0).repeat(3, 2)
-    options = {"bitspersample": 10, "primaries": 9, "transfer": transfer, "matrix": 9, "speed": 10}
-    content = imagecodecs.avif_encode(signal.astype(np.uint16), 90, **options)
+    if kind == "AVIF":
+        options = {"bitspersample": 10, "primaries": 9, "transfer": transfer, "matrix": 9, "speed": 10}
+        content = imagecodecs.avif_encode(signal.astype("u2"), 90, **options)
+    else:
+        (tmp_path / "a.ppm").write_bytes(netpbm(signal * 64))
+        space = f"color_space=RGB_D65_202_Rel_{'PeQ' if transfer == 16 else 'HLG'}"
+        subprocess.run([program("cjxl"), "-x", space, "a.ppm", "a.jxl"], cwd=tmp_path, check=True)
+        content = tmp_path / "a.jxl"
     levels = np.asarray(decode(content, 100).image)[8, 8::16, 1]
     assert levels.tolist() == pytest.approx([0, 101, 237, 254], abs=3)
 

@@ -6,8 +6,6 @@ from typing import IO
 
 from picsom.limits import MAX_METADATA_BYTES
 
-JPEG_XL_SIGNATURE = b"\0\0\0\x0cJXL "
-
 
 def is_boxed(head: bytes) -> bool:
     """Of the kinds whose metadata has boxes of its own. In AVIF and HEIC it is an item, like the image."""

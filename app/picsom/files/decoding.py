@@ -5,16 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+import imagecodecs
 from PIL import ExifTags, Image, ImageFile, Jpeg2KImagePlugin, JpegImagePlugin
 
 from picsom.errors import InputError, LimitError
-from picsom.files import jpeg2000
+from picsom.files import jpeg2000, jpeg_xl
 from picsom.files.colour import background_for, to_eight_bits, to_srgb
 from picsom.files.formats import is_raw_name
 from picsom.files.hdr import CodePoints, code_points
 from picsom.files.opening import ImageError, UnknownFormatError, check_pixels, open_image
 from picsom.files.raw import develop, holds_raw, starts_like_raw
-from picsom.files.samples import deep_colour, read_samples
+from picsom.files.samples import deep_colour, from_samples, read_samples
 from picsom.limits import MAX_DECODED_PIXELS, MAX_PIXELS, MAX_UPLOAD_BYTES, MAX_UPLOAD_PIXELS, MEGABYTE
 
 Box = tuple[float, float, float, float]
@@ -79,6 +80,8 @@ def check_upload(content: bytes) -> None:
 
 
 def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> DecodedImage:
+    if file.read(8).startswith(jpeg_xl.SIGNATURES):
+        return _render_jpeg_xl(file, longest, max_pixels)
     if not named_raw and (whole := read_samples(file, max_pixels)):
         return _finish(whole, whole, whole.size, longest)
     try:
@@ -99,6 +102,17 @@ def _render_raw(file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
     return DecodedImage(developed.resize(_fit(size, longest), reducing_gap=2), *size)
 
 
+def _render_jpeg_xl(file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
+    header = jpeg_xl.read_header(file)
+    check_pixels(header.size, max_pixels)
+    file.seek(0)
+    if header.was_jpeg:  # it then has the JPEG's very pixels, by which the library knows it
+        jpeg = io.BytesIO(imagecodecs.jpegxl_decode_jpeg(file.read(), numthreads=1))
+        return _render(open_image(jpeg), jpeg, longest, max_pixels)
+    image = from_samples(imagecodecs.jpegxl_decode(file.read(), index=0, numthreads=1))
+    return _finish(image, image, image.size, longest, points=header.points)
+
+
 def _render(opened: ImageFile.ImageFile, file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
     full, size = opened.size, _fit(opened.size, longest)
     # A progressive JPEG keeps all its coefficients in memory, however small the result.
@@ -111,6 +125,8 @@ def _render(opened: ImageFile.ImageFile, file: IO[bytes], longest: int, max_pixe
     if isinstance(opened, Jpeg2KImagePlugin.Jpeg2KImageFile):
         box = jpeg2000.load_reduced(opened, file, size)
     opened.load()
+    if opened.format == "TGA" and opened.mode == "RGBA" and not opened.getbbox():
+        opened.putalpha(255)  # many writers leave the fourth byte unused
     points = code_points(file) if opened.format in ("PNG", "AVIF", "HEIF") else None
     return _finish(deep_colour(file, opened), opened, full, longest, box, points)
 

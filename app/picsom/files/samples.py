@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, TiffImagePlugin
 
 from picsom.errors import LimitError
-from picsom.files.boxes import JPEG_XL_SIGNATURE, boxes
 from picsom.files.colour import eight_bit_samples
 from picsom.files.opening import check_pixels
 from picsom.files.photoshop import ICC_PROFILE, SIGNATURE, document_resources
@@ -21,7 +20,6 @@ _BYTES_A_PIXEL = 8
 _MODES = {1: "L", 3: "RGB", 4: "CMYK"}
 _TIFF_COLOURS = {0: 1, 1: 1, 2: 3, 5: 4}  # by PhotometricInterpretation, of which 0 has white as zero
 _PHOTOSHOP_COLOURS = {1: 1, 3: 3, 4: 4, 8: 1}  # by mode: grey, RGB, CMYK and duotone
-_JPEG_XL_RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # its remarks name no file
 
@@ -33,8 +31,6 @@ def read_samples(file: IO[bytes], max_pixels: int) -> Image.Image | None:
     file.seek(0)
     if head.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
         return _tiff(file, max_pixels)
-    if head.startswith((b"\xff\x0a", JPEG_XL_SIGNATURE)):
-        return _jpeg_xl(file, max_pixels)
     if head.startswith(SIGNATURE):
         return _photoshop(file, max_pixels)
     if head[:2] in (b"P5", b"P6", b"P7", b"PF") and head[2:3].isspace():
@@ -52,7 +48,7 @@ def deep_colour(file: IO[bytes], opened: Image.Image) -> Image.Image:
         return opened
     file.seek(0)
     array = (imagecodecs.png_decode if is_png else imagecodecs.jpeg2k_decode)(file.read())
-    return _image(array).resize(opened.size) if array.dtype == np.uint16 else opened
+    return from_samples(array).resize(opened.size) if array.dtype == np.uint16 else opened
 
 
 def _check(width: int, height: int, pixel_bytes: int, max_pixels: int) -> None:
@@ -62,7 +58,7 @@ def _check(width: int, height: int, pixel_bytes: int, max_pixels: int) -> None:
         raise LimitError(f"With {pixel_bytes} bytes for each pixel, the limit is {limit:,} pixels.")
 
 
-def _image(
+def from_samples(
     array: NDArray[Any],
     colours: int | None = None,
     alpha: str | None = "A",
@@ -98,36 +94,9 @@ def _tiff(file: IO[bytes], max_pixels: int) -> Image.Image | None:
         array = page.asarray(squeeze=False, maxworkers=1)[:, 0]
         array = np.moveaxis(array[..., 0], 0, -1) if planes > 1 else array.reshape(height, width, -1)
         alpha = {1: "a", 2: "A"}.get(page.extrasamples[0]) if page.extrasamples else None
-        image = _image(array, colours, alpha, page.iccprofile, inverted=page.photometric == 0)
+        image = from_samples(array, colours, alpha, page.iccprofile, inverted=page.photometric == 0)
         image.getexif()[ExifTags.Base.Orientation] = int(page.tags.valueof(ExifTags.Base.Orientation, 1))
     return image
-
-
-def _jpeg_xl(file: IO[bytes], max_pixels: int) -> Image.Image:
-    data = file.read()
-    inside = boxes(file, 0, len(data)) if data.startswith(JPEG_XL_SIGNATURE) else ()
-    starts = [start + 4 * (kind == b"jxlp") for kind, start, _ in inside if kind in (b"jxlc", b"jxlp")]
-    start = starts[0] if starts else 0
-    check_pixels(_jpeg_xl_size(data[start + 2 : start + 12]), max_pixels)
-    return _image(imagecodecs.jpegxl_decode(data, index=0, numthreads=1))
-
-
-def _jpeg_xl_size(header: bytes) -> tuple[int, int]:
-    """The SizeHeader of ISO 18181-1. The decoder tells the size only after it has filled the memory."""
-    bits = int.from_bytes(header, "little")
-
-    def take(count: int) -> int:
-        nonlocal bits
-        bits, value = divmod(bits, 2**count)
-        return value
-
-    def side() -> int:
-        return 8 * (1 + take(5)) if is_small else 1 + take((9, 13, 18, 30)[take(2)])
-
-    is_small = take(1)
-    height, ratio = side(), take(3)
-    across, down = _JPEG_XL_RATIOS[ratio - 1]
-    return height * across // down if ratio else side(), height
 
 
 def _photoshop(file: IO[bytes], max_pixels: int) -> Image.Image | None:
@@ -151,7 +120,7 @@ def _photoshop(file: IO[bytes], max_pixels: int) -> Image.Image | None:
     else:
         data = file.read(math.prod(shape) * dtype.itemsize)
     array = np.moveaxis(np.frombuffer(data, dtype).reshape(shape), 0, -1)
-    return _image(array, colours, profile=profile, inverted=colours == 4)
+    return from_samples(array, colours, profile=profile, inverted=colours == 4)
 
 
 def _netpbm(file: IO[bytes], max_pixels: int) -> Image.Image | None:
@@ -164,7 +133,7 @@ def _netpbm(file: IO[bytes], max_pixels: int) -> Image.Image | None:
         _check(netpbm.width, netpbm.height * netpbm.frames, netpbm.depth * netpbm.dtype.itemsize, max_pixels)
         array = netpbm.asarray().reshape(-1, netpbm.height, netpbm.width, netpbm.depth)[0]
     if netpbm.magicnumber == "PF":
-        return _image(array[::-1])
+        return from_samples(array[::-1])
     if netpbm.maxval not in (255, 65535):
         array = (array * np.float32(255 / netpbm.maxval) + 0.5).astype(np.uint8)
-    return _image(array)
+    return from_samples(array)
