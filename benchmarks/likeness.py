@@ -9,7 +9,6 @@ Each folder's figures are for thresholds fitted on the other folders.
 """
 
 import argparse
-import time
 from collections.abc import Callable, Iterator
 from io import BytesIO
 from itertools import pairwise, product
@@ -20,10 +19,13 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from picsom.files.decoding import decode
 from picsom.indexing import likeness
+from picsom.indexing.describing import thumbnail
 
-SAMPLE, ALIKE = 16, 120
-RANDOM = np.random.default_rng(0)
+SAMPLE, ALIKE, POOL = 10, 60, 1000
+RANDOM = np.random.RandomState()
 Pair = tuple[str, Image.Image, Image.Image]
+Measured = tuple[np.ndarray, np.ndarray]
+"""Each pair's kind, and its figures."""
 
 
 def crop(image: Image.Image, least: float, most: float) -> Image.Image:
@@ -39,7 +41,7 @@ def tone(image: Image.Image) -> Image.Image:
 
 
 def turn(image: Image.Image) -> Image.Image:
-    return image.transpose(Image.Transpose(RANDOM.integers(7)))
+    return image.transpose(Image.Transpose(RANDOM.randint(7)))
 
 
 def straighten(image: Image.Image) -> Image.Image:
@@ -94,6 +96,7 @@ def edits_of(paths: list[Path], count: int) -> Iterator[Pair]:
 
 def photo_pairs(paths: list[Path]) -> Iterator[Pair]:
     yield from edits_of(paths, SAMPLE)
+    paths = paths[:POOL]
     small = np.array([np.ravel(decode(path, 32).image.resize((8, 8))) for path in paths], np.float32)
     small -= small.mean(1, keepdims=True)
     small /= np.linalg.norm(small, axis=1, keepdims=True) + 1
@@ -107,38 +110,35 @@ def sequence_pairs(paths: list[Path]) -> Iterator[Pair]:
     yield from (("other", opened(one), opened(other)) for one, other in pairwise(paths))
 
 
-def measured(pairs: Iterator[Pair]) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's kind, and its correlation, change and overhang."""
-    found = [(kind, likeness.match(*map(likeness.sketch, images))[1:]) for kind, *images in pairs]
-    return np.array([kind for kind, _ in found]), np.array([figures for _, figures in found])
-
-
-def passes(figures: np.ndarray, correlation: float, change: float) -> np.ndarray:
-    return (
-        (figures[:, 0] >= correlation) & (figures[:, 1] <= change) & (figures[:, 2] <= likeness.MOST_OVERHANG)
+def figures_of(old: Image.Image, new: Image.Image) -> list[float]:
+    """Correlation, change, overhang and differing share. The search does not stop at today's thresholds."""
+    match = likeness.match(
+        likeness.sketch(old), likeness.sketch(new), lambda found: found.correlation > 0.93 and found.is_same
     )
+    close_ups = thumbnail(old), likeness.sketch(new, likeness.CLOSE_UP_SIDE)
+    return [*match[1:], likeness.differing_share(*close_ups, match.affine) if match.correlation > 0.6 else 1]
 
 
-def fit(sets: list[tuple[np.ndarray, np.ndarray]]) -> tuple[float, float]:
+def measured(folder: Path, pairs: Callable[[list[Path]], Iterator[Pair]]) -> Measured:
+    RANDOM.seed(0)
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    kinds, figures = zip(*((kind, figures_of(old, new)) for kind, old, new in pairs(paths)), strict=True)
+    return np.array(kinds), np.array(figures)
+
+
+def passes(figures: np.ndarray, correlation: float, change: float, share: float) -> np.ndarray:
+    return (figures[:, 0] >= correlation) & (figures[:, 1:] <= (change, likeness.MOST_OVERHANG, share)).all(1)
+
+
+def fit(sets: list[Measured]) -> tuple[float, ...]:
     """The thresholds with the least sum of both error rates."""
     kinds, figures = map(np.concatenate, zip(*sets, strict=True))
-
-    def errors(thresholds: tuple[float, float]) -> float:
-        same = passes(figures, *thresholds)
-        return same[kinds == "other"].mean() + (~same[kinds != "other"]).mean()
-
-    return min(product(np.arange(0.6, 0.98, 0.01), np.arange(0.1, 0.9, 0.02)), key=errors)
+    others, edits = figures[kinds == "other"], figures[kinds != "other"]
+    grid = product(np.arange(0.6, 0.97, 0.03), np.arange(0.1, 0.9, 0.05), np.arange(0.02, 0.2, 0.02))
+    return min(grid, key=lambda each: passes(others, *each).mean() - passes(edits, *each).mean())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--photos", nargs="+", type=Path, required=True)
-    parser.add_argument("--sequences", nargs="+", type=Path, required=True)
-    arguments, sets, began = parser.parse_args(), {}, time.process_time()
-    likeness.LEAST_CORRELATION = 0.95  # or the search would stop at the first match that passes today
-    for folders, pairs in ((arguments.photos, photo_pairs), (arguments.sequences, sequence_pairs)):
-        for folder in folders:
-            sets[folder] = measured(pairs(sorted(path for path in folder.rglob("*") if path.is_file())))
+def report(sets: dict[Path, Measured]) -> None:
     print("| left out | edits taken as the same | other pictures taken as the same |")
     for folder, (kinds, figures) in sets.items():
         same = passes(figures, *fit([each for other, each in sets.items() if other != folder]))
@@ -146,10 +146,20 @@ def main() -> None:
         print(f"| {folder} | {' | '.join(counts)} |")
     kinds, figures = map(np.concatenate, zip(*sets.values(), strict=True))
     thresholds = fit(list(sets.values()))
-    print("Fitted on all: correlation at least {:.2f}, change at most {:.2f}".format(*thresholds))
+    print("Fitted on all: correlation {:.2f}, change {:.2f}, differing share {:.2f}".format(*thresholds))
     for kind in [*EDITS, "other"]:
         print(f"{kind}: {passes(figures[kinds == kind], *thresholds).mean():.0%} pass")
-    print(f"{time.process_time() - began:.0f} s for {len(kinds):,} pairs")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--photos", nargs="+", type=Path, required=True)
+    parser.add_argument("--sequences", nargs="+", type=Path, required=True)
+    arguments = parser.parse_args()
+    report(
+        {folder: measured(folder, photo_pairs) for folder in arguments.photos}
+        | {folder: measured(folder, sequence_pairs) for folder in arguments.sequences}
+    )
 
 
 if __name__ == "__main__":

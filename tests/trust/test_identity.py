@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from painted_files import difference, exiftool, xmp
 from painted_textures import save_dng, taken_at, texture
@@ -127,6 +127,21 @@ def test_a_sidecar_left_behind_gives_nothing_to_the_next_picture(archive, scan_b
     library.exports.write_sidecars()
     assert archive.rescanned("1.jpg").keywords == ["new"]
     assert b"was 1" not in (archive / "1.jpg.xmp").read_bytes()
+
+
+def test_the_next_page_from_a_scanner_is_another_picture(archive):
+    def page(seed):
+        words = np.random.default_rng(seed).choice(["a", "the", "heron", "was", "standing", "in"], (43, 40))
+        sheet = Image.new("L", (700, 900), 240)
+        ImageDraw.Draw(sheet).text((0, 0), "\n".join(map(" ".join, words)), 30, font_size=14, spacing=7)
+        return ImageOps.expand(sheet, 80, 240)
+
+    archive.save("scan.jpg", page(0))
+    archive.library.keywords.add("letter", [archive.rescanned("scan.jpg").id])
+    archive.save("scan.jpg", ImageOps.autocontrast(page(0)))
+    assert archive.rescanned("scan.jpg").keywords == ["letter"]
+    archive.save("scan.jpg", ImageOps.autocontrast(page(1)))
+    assert archive.rescanned("scan.jpg").keywords == []
 
 
 @pytest.mark.parametrize("next_frame", ["later", "something has come", "the camera has moved"])

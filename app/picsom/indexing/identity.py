@@ -24,6 +24,8 @@ REDATING = timedelta(days=365)
 class Appearance(NamedTuple):
     sketch: bytes | None
     """None in a backup of format 1."""
+    close_up: bytes | None
+    """None while derived data is being rebuilt."""
     taken: datetime | None
 
 
@@ -34,7 +36,11 @@ def is_edit(pair: tuple[Appearance, Appearance]) -> bool:
         return old.taken is not None and old.taken == new.taken
     other_time = old.taken and new.taken and old.taken != new.taken and old.taken - new.taken < REDATING
     match = likeness.match(old.sketch, new.sketch)
-    return match.is_same and (match.is_reframed or not other_time)
+    if not match.is_same or (other_time and not match.is_reframed):
+        return False
+    if not (old.close_up and new.close_up):
+        return True
+    return likeness.differing_share(old.close_up, new.close_up, match.affine) <= likeness.MOST_DIFFERING_SHARE
 
 
 def image_of(

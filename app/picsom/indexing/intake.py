@@ -130,7 +130,10 @@ class Intake:
                 elif known and contents.is_current(known):  # the same bytes, decoded differently
                     rest.append(replace(task, edit_of=known.number if self._has_row(known) else None))
                 else:
-                    unknown[task] = found.pixel_hash, Appearance(found.sketch, found.metadata.taken)
+                    unknown[task] = (
+                        found.pixel_hash,
+                        Appearance(found.sketch, found.close_up, found.metadata.taken),
+                    )
             settled = self._described(twins)
             self.record([(task, found) for task, found in step if task in settled or task not in read])
             rest += twins.keys() - settled
@@ -149,10 +152,13 @@ class Intake:
             return
         with self._catalogue.reading() as db:
             sketches = contents.sketches_of(db, {previous[task].number for task in unknown})
-        pairs = (
-            (Appearance(sketches.get(previous[task].number), previous[task].taken), new)
-            for task, (_, new) in unknown.items()
-        )
+
+        def appearance(image: Row[Any]) -> Appearance:
+            rows = self.at_start.described([image.number])
+            thumbnail = self.at_start.image_rows.thumbnail(rows[0]) if len(rows) else None
+            return Appearance(sketches.get(image.number), thumbnail, image.taken)
+
+        pairs = ((appearance(previous[task]), new) for task, (_, new) in unknown.items())
         meter = Meter(self._report, "Recognising edited pictures", len(unknown))
         for is_edit in self._pool.map(identity.is_edit, pairs):
             meter.advance()

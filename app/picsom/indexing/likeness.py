@@ -2,7 +2,8 @@
 
 The two are compared as small grey sketches. The best window and turn are found by exhaustive search, and
 refined to an affine map by Gauss-Newton steps (Lucas and Kanade, with a gain and a bias). The detail of the
-aligned sketches must then agree everywhere. `benchmarks/likeness.py` fits the thresholds.
+aligned sketches must then agree everywhere, and so must that of larger close-ups, where both are at hand.
+`benchmarks/likeness.py` fits the thresholds.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,10 +22,12 @@ Affine = NDArray[np.floating[Any]]
 """(3, 3): takes (x, y, 1), in fractions of one image, to the same point of another."""
 
 SKETCH_SIDE = 80
+CLOSE_UP_SIDE = 200
 SKETCH_QUALITY = 50
 LEAST_CORRELATION = 0.82
 ALIKE_CORRELATION = 0.5
 MOST_CHANGE = 0.5
+MOST_DIFFERING_SHARE = 0.08
 MOST_OVERHANG = 0.006
 """A crop lies inside its original. A frame that reaches further beyond it is from a camera that has moved."""
 
@@ -68,10 +71,8 @@ class Match(NamedTuple):
         )
 
 
-def sketch(image: Image.Image) -> bytes:
-    small = image.convert("L")
-    small.thumbnail((SKETCH_SIDE, SKETCH_SIDE), Image.Resampling.BICUBIC, reducing_gap=None)
-    small.save(out := BytesIO(), "WEBP", quality=SKETCH_QUALITY, method=2)
+def sketch(image: Image.Image, side: int = SKETCH_SIDE) -> bytes:
+    _grey(image, side).save(out := BytesIO(), "WEBP", quality=SKETCH_QUALITY, method=2)
     return out.getvalue()
 
 
@@ -79,7 +80,7 @@ def match(
     first: bytes, second: bytes, enough: Callable[[Match], bool] = lambda found: found.is_same
 ) -> Match:
     """The best alignment of two sketches, or the first that is good enough. Either may be a crop."""
-    one, other = (np.asarray(Image.open(BytesIO(each)).convert("L"), np.float64) for each in (first, second))
+    one, other = _plane(first), _plane(second)
     best = Match(np.eye(3), 0, np.inf, 0)
     for outer, inner, guess in _guesses(one, other):
         found = _compare(outer, inner, _refine(outer, inner, guess))
@@ -89,6 +90,33 @@ def match(
             return found
         best = max(best, found, key=lambda each: each.correlation)
     return best
+
+
+def differing_share(first: bytes, second: bytes, affine: Affine) -> float:
+    """The share of two close-ups, aligned by about ``affine``, in which their detail is not the same.
+
+    Each direction is judged by itself: two pages of print agree across the lines, but not along them.
+    """
+    outer, inner = _plane(second), _plane(first)
+    if abs(np.linalg.det(affine)) > 1:
+        outer, inner, affine = inner, outer, np.linalg.inv(affine)
+    aligned = _Aligned(outer, inner, _refine(outer, inner, affine))
+    differs = np.zeros(aligned.shared.shape, bool)
+    for axis in (0, 1):
+        a, b = (np.gradient(gaussian_filter(plane, 0.7), axis=axis) for plane in aligned.planes)
+        aa, bb, ab = (aligned.local(product, 2.5) for product in (a * a, b * b, a * b))
+        differs |= (np.maximum(aa, bb) > _FAINT**2) & (ab < 0.5 * np.sqrt(aa * bb))
+    return float(differs.mean())
+
+
+def _plane(encoded: bytes) -> Plane:
+    return np.asarray(_grey(Image.open(BytesIO(encoded)), CLOSE_UP_SIDE), np.float64)
+
+
+def _grey(image: Image.Image, side: int) -> Image.Image:
+    grey = image.convert("L")
+    grey.thumbnail((side, side), Image.Resampling.BICUBIC, reducing_gap=None)
+    return grey
 
 
 def _guesses(one: Plane, other: Plane) -> Iterator[tuple[Plane, Plane, Affine]]:
@@ -185,16 +213,25 @@ def _slope(plane: Plane, axis: int) -> Plane:
     return np.gradient(padded, axis=axis)[1:-1, 1:-1] * plane.shape[axis]
 
 
-def _compare(outer: Plane, inner: Plane, affine: Affine) -> Match:
-    target, grid = _common_grid(outer, inner, affine)
-    moved = np.tensordot(affine, grid, 1)
-    shared = _inside(moved, outer.shape).astype(np.float64)
+class _Aligned:
+    """Both planes on the inner one's grid."""
 
-    def local(values: Plane, reach: float) -> Plane:
+    def __init__(self, outer: Plane, inner: Plane, affine: Affine) -> None:
+        target, grid = _common_grid(outer, inner, affine)
+        moved = np.tensordot(affine, grid, 1)
+        self.planes = _sample(outer, moved), target
+        self.shared = _inside(moved, outer.shape).astype(np.float64)
+
+    def local(self, values: Plane, reach: float) -> Plane:
+        """A Gaussian mean over what they share, and zero elsewhere."""
+        shared = self.shared
         return gaussian_filter(values * shared, reach) / (gaussian_filter(shared, reach) + 1e-9) * shared
 
-    seen = _sample(outer, moved)
-    a, b = (local(plane, 0.8) - local(plane, 4) for plane in (seen, target))
+
+def _compare(outer: Plane, inner: Plane, affine: Affine) -> Match:
+    aligned = _Aligned(outer, inner, affine)
+    local = aligned.local
+    a, b = (local(plane, 0.8) - local(plane, 4) for plane in aligned.planes)
     aa, bb, ab = (local(product, 3) for product in (a * a, b * b, a * b))
     gain = np.sqrt((aa.sum() + 1) / (bb.sum() + 1))
     bb, ab = bb * gain**2, ab * gain

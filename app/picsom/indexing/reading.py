@@ -48,6 +48,7 @@ class Reading:
     pixel_hash: str = ""
     """Empty, like the sketch, if the file was not decoded."""
     sketch: bytes = b""
+    close_up: bytes = b""
     packed: image_rows.Packed | None = None
 
 
@@ -84,7 +85,12 @@ def identify(tasks: Sequence[Task], job: Job) -> list[Reading | Failure]:
 
 def inspect(tasks: Sequence[Task], job: Job) -> list[Reading | Failure]:
     """Decode as well: enough for a file that was retagged, and to tell an edit from another image."""
-    return [_read(task, job, pixels=True)[0] for task in tasks]
+    return [
+        replace(found, close_up=likeness.sketch(image, likeness.CLOSE_UP_SIDE))
+        if isinstance(found, Reading) and image
+        else found
+        for found, image in (_read(task, job, pixels=True) for task in tasks)
+    ]
 
 
 def read(tasks: Sequence[Task], job: Job) -> list[Reading | Failure]:
