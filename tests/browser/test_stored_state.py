@@ -1,5 +1,7 @@
 """Pages show what is stored: after failures, Back, and changes made elsewhere."""
 
+import re
+
 import pytest
 from fastapi import Response
 from playwright.sync_api import expect
@@ -119,15 +121,17 @@ def test_pictures_that_were_never_on_a_phones_screen_do_not_count_as_no(library,
     first = library.queries.start([library.example("grass/red-0.png")], QueryOptions(page_size=60))
     page = visit(create_app(library), **PHONE)
     page.goto(f"query?id={first.query}")
-    expect(page.locator("#instruction")).to_contain_text("more to scroll to")
+    expect(page.locator("#instruction")).to_contain_text("will count as no")
     expect(page.locator("#instruction")).to_be_in_viewport()
+    page.get_by_role("button", name=re.compile(r"Show \d+ more")).tap()
+    expect(tile(page, first.results[25].image)).to_be_in_viewport()
     page.tap("#handle")
     page.tap("#doubtful")
     expect(tile(page, round_shown(page, 2)[0])).to_be_in_viewport()
     expect(page.locator("#doubtful")).not_to_be_in_viewport()
     rejected, listed = library.queries.get(first.query).rejected, [result.image for result in first.results]
-    assert 5 < len(rejected) < 30
-    assert {*rejected} == {*listed[: len(rejected)]}
+    assert 5 < len(rejected) < 45
+    assert {*rejected} <= {*listed[:45]}
 
 
 def test_saving_again_offers_to_take_off_what_was_taken_out(page, library, query, having):

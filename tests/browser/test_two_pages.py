@@ -98,7 +98,7 @@ def test_pages_on_one_query_show_its_marks_and_never_erase_each_others(library, 
             network.fault = None
             tile(page, rng.choice(shown)).dblclick()
             page.click("#close-viewer")
-            page.wait_for_function("!location.search.includes('image=')")
+            page.wait_for_function("() => !location.search.includes('image=')")
         elif action == "round" and library.queries.round(query).number < 5:
             page.wait_for_timeout(SLIP_MS)
             page.click("#next-round")

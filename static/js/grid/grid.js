@@ -95,6 +95,18 @@ export class Grid {
     this.#arrange(this.firstVisible());
   }
 
+  get isAtEnd() {
+    const { scrollTop, scrollHeight, clientHeight } = this.node;
+    return scrollTop + clientHeight >= scrollHeight - 1;
+  }
+
+  /** The first row that is not wholly on screen goes to the top. */
+  pageDown() {
+    const { scrollTop, clientHeight } = this.node;
+    const below = [...this.tiles.values()].map(({ box }) => box).filter(({ y, height }) => y > scrollTop && y + height > scrollTop + clientHeight);
+    this.node.scrollTop = Math.min(scrollTop + clientHeight, ...below.map(({ y }) => y));
+  }
+
   firstVisible() {
     const visible = [...this.tiles].filter(([, { box }]) => box.y + box.height / 2 > this.node.scrollTop);
     return visible.length ? Math.min(...visible.map(([index]) => index)) : 0;
@@ -152,7 +164,7 @@ export class Grid {
   }
 
   #rowHeight() {
-    return Math.min(this.#options.rowHeight ?? SMALLEST_ROW, this.sheet.clientWidth / 3);
+    return Math.min(this.#options.rowHeight ?? SMALLEST_ROW, this.sheet.clientWidth / (this.#options.rowHeight ? 3 : 4.5));
   }
 
   #topOf(block) {
@@ -184,8 +196,8 @@ export class Grid {
 
   /** Whatever changes above the screen is made up for by scrolling, so nothing on it moves. */
   #setHeight(block, height) {
-    const { scrollTop, scrollHeight, clientHeight } = this.node;
-    const atEnd = scrollTop > 0 && scrollTop + clientHeight >= scrollHeight - 1;
+    const { scrollTop } = this.node;
+    const atEnd = scrollTop > 0 && this.isAtEnd;
     const passed = clamp((scrollTop - this.#topOf(block)) / this.#heights[block], 0, 1);
     const growth = height - this.#heights[block];
     this.#heights[block] = height;

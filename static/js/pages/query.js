@@ -59,17 +59,23 @@ function restOfRound() {
   return { reject_rest: rejectsRest(), unseen: imagesOf(unseen) };
 }
 
+/** How many unmarked pictures of the round are yet to be scrolled to. The last are those that explore. */
+function stillBelow() {
+  return showsRound() && !grid.isAtEnd ? unmarked(results.shown.items).length - passedOver().length : 0;
+}
+
 function drawFoot() {
   const [{ view, items }, { kind }] = [results.shown, query.state.current];
   const [left, passed] = [unmarked(items).length, passedOver().length];
   const rest = passed > 0 && ["best", "doubtful"].includes(kind) && `${number(passed)} unmarked ${rejectsRest() ? "will count as no" : "will be skipped"}.`;
-  const below = view === "round" && left > passed && grid.node.scrollHeight > grid.node.clientHeight && `${number(left - passed)} more to scroll to.`;
-  const notes = element("span", { class: "quiet" }, [rest, below].filter(Boolean).join(" "));
-  const isChecking = kind === "check" && left > 0;
-  $("instruction").replaceChildren(...(locked ? [INSTRUCTIONS.locked] : [INSTRUCTIONS[view === "round" ? kind : view] ?? "", " ", notes]));
+  const waiting = stillBelow();
+  const asksForRest = kind === "check" && left > 0 && !waiting;
+  const instruction = [INSTRUCTIONS[view === "round" ? kind : view] ?? "", " ", element("span", { class: "quiet" }, rest)];
+  $("instruction").replaceChildren(...(locked ? [INSTRUCTIONS.locked] : instruction));
   $("mark-all").hidden = kind === "check";
-  Object.assign($("reject-rest"), { hidden: !isChecking, disabled: !passed });
-  $("next-round").classList.toggle("primary", !isChecking);
+  Object.assign($("reject-rest"), { hidden: !asksForRest, disabled: !passed });
+  $("next-round").classList.toggle("primary", !asksForRest);
+  $("next-round").firstChild.textContent = waiting ? `Show ${number(waiting)} more` : "Next round";
   // Until the list of the chosen view has come, the pictures on show belong to another.
   grid.node.ariaBusy = isAdvancing || view !== currentView() ? "true" : null;
   $("accept").disabled = view !== "likely" || !left;
@@ -245,8 +251,8 @@ $("unmarked").addEventListener("change", () => {
   localStorage.unmarked = $("unmarked").value;
   drawFoot();
 });
-$("grid").addEventListener("seen", drawFoot);
-$("next-round").addEventListener("click", () => nextRound());
+for (const name of ["seen", "scrollend"]) $("grid").addEventListener(name, drawFoot);
+$("next-round").addEventListener("click", () => (stillBelow() ? grid.pageDown() : nextRound()));
 $("doubtful").addEventListener("click", () => nextRound({ doubtful: true }));
 $("check").addEventListener("click", () => nextRound({ check: true }));
 $("reject-rest").addEventListener("click", () => mark(passedOver(), false));

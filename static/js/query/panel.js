@@ -31,7 +31,7 @@ function outlook(remaining, dry, when) {
   const { expected, low, high } = remaining;
   const range = `Estimated from your marks: ${between(low, high, roughly)}${dry ? " left. A check for misses tests that" : ""}.`;
   if (dry) return ["The search seems to have run dry", range];
-  return [expected >= 1 ? `About ${roughly(Math.round(expected))} more${when}` : `Perhaps a few more${when}`, range];
+  return [expected >= 1 ? `About ${roughly(Math.round(expected))} more${when}` : `Few more${when || ", if any"}`, range];
 }
 
 /** Once something has been found in the round on show, the estimate is that of the next round's preview. */
@@ -60,7 +60,7 @@ export function drawProgress({ current, options, found, found_per_round: counts 
 function recallText({ sampled, unjudged, missed_low: fewest, missed_high: most, recall_low: low, recall_high: high, confidence }) {
   if (unjudged) return `The check is not done: ${number(unjudged)} of its ${number(sampled)} pictures still need a yes or a no.`;
   const share = between(Math.floor(100 * low), Math.ceil(100 * high), String);
-  return `Checked on ${number(sampled)} random pictures: you have found ${share}% and missed ${between(fewest, most, number)}, with ${percent(confidence)} confidence.`;
+  return `Checked on ${number(sampled)} random pictures: you have found ${share}% and missed ${between(fewest, most, number)}, with ${percent(confidence)} confidence.${fewest < most ? " Checking more narrows this." : ""}`;
 }
 
 export function drawRecall(recall) {
