@@ -1,9 +1,11 @@
 import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
+from skimage import data
 
-from on_page import tile, tiles
+from on_page import stored, tile, tiles
 from painted import paint
+from picsom.library import Stroke
 
 
 @pytest.fixture
@@ -60,8 +62,25 @@ def test_keywords_of_the_picture_that_had_the_path_are_taken_over(page, library,
     page.click("#take-over")
     expect(page.locator("#image-keywords li")).to_have_text(["ball"])
     expect(page.locator("#notices")).to_be_hidden()
+    expect(page.locator("#keyword-outlines g")).to_have_count(1)
     page.keyboard.press("z")
     expect(page.locator("#image-keywords li")).to_have_count(0)
+
+
+def test_picture_that_is_turned_while_on_show_turns_with_its_outline(page, library, folder):
+    picture = Image.fromarray(data.chelsea())
+    picture.save(file := folder / "cat.png")
+    library.index(folder)
+    library.keywords.add("red", [image := library.images.at(file).id])
+    library.outlines.paint("red", image, Stroke([(0.2, 0.3)], 0.1))
+    page.goto(f"keyword?name=red&image={image}")
+    expect(page.locator("#large")).to_have_js_property("naturalWidth", picture.width)
+    picture.transpose(Image.Transpose.ROTATE_90).save(file)
+    library.index(folder)
+    expect(page.locator("#outline-state")).to_contain_text("Look again")
+    expect(page.locator("#large")).to_have_js_property("naturalWidth", picture.height)
+    frame = page.locator("#frame").bounding_box()
+    assert frame["width"] < frame["height"]
 
 
 def test_viewer_keeps_its_question_through_a_reload_and_undo_leads_back(page, library, query):
@@ -69,6 +88,7 @@ def test_viewer_keeps_its_question_through_a_reload_and_undo_leads_back(page, li
     first = tiles(page)[0]
     tile(page, first).dblclick()
     expect(page.locator("#question")).to_be_visible()
+    stored(page)
     page.reload()
     expect(page.locator("#question")).to_be_visible()
     page.keyboard.press("y")

@@ -71,7 +71,7 @@ function show(item, grid, index) {
   answered = null;
   $("show-segments").hidden = $("hierarchy").hidden = Boolean(item.upload);
   if (item.upload) showPicture(item, uploadUrl(item.upload), uploadUrl(item.upload));
-  else showPicture(item, thumbnailUrl(item.image), url(`images/${item.image}/picture`), verdict?.segmentsOnly);
+  else showPicture(item, thumbnailUrl(item.image), url(`images/${item.image}/picture`, { v: document.body.dataset.thumbnails }), verdict?.segmentsOnly);
   showOverlay(verdict?.overlay?.(item));
   choose({});
   if (!$("viewer").open) {
@@ -192,10 +192,17 @@ addEventListener("popstate", () => {
   else openImage(image);
 });
 
-onChange((cause) => {
-  if (!$("viewer").open) return undefined;
+/** A thumbnail's address changes when a picture has been edited. It may have been this one. */
+async function followEdit() {
+  const { image } = shown.item;
+  if (!image || $("small").getAttribute("src") === thumbnailUrl(image)) return;
+  const { width, height } = await get(`images/${image}`);
+  if ($("viewer").open && shown.item.image === image) show({ ...shown.item, width, height }, shown.grid, shown.index);
+}
+
+onChange(async (cause) => {
   if (cause === "own") stayHere();
-  return drawFacts();
+  if ($("viewer").open) await Promise.all([drawFacts(), followEdit()]);
 });
 
 addEventListener("redrawn", ({ detail: cause }) => {
