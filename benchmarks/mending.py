@@ -13,6 +13,7 @@ import shutil
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from fastapi.testclient import TestClient
 
 from machine import cpu_name
 from picsom import Library
+from picsom.errors import ConflictError
 from picsom.files.shapes import Shape, union
 from picsom.library import Box
 from picsom.web import create_app
@@ -66,8 +68,11 @@ def measure(library: Library, truth: dict[str, list[dict]]) -> dict[str, list[fl
         for shape in true:
             box = drag_around(shape, generator)
             timed("following a drag", "preview", image=image, prompt=box)
-            outline = library.outlines.draw(keyword, image, box, outline.version).outlines[0]
-            figures["object's overlap"].append(overlap([outline.objects[-1].shape], [shape]))
+            drawn = []
+            with suppress(ConflictError):  # nothing was found in the box
+                outline = library.outlines.draw(keyword, image, box, outline.version).outlines[0]
+                drawn = [outline.objects[-1].shape]
+            figures["object's overlap"].append(overlap(drawn, [shape]))
         figures["keyword's overlap after"].append(overlap([one.shape for one in outline.objects], true))
     return figures
 
