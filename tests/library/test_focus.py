@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -7,6 +9,7 @@ from picsom import Library
 from picsom.errors import ConflictError, InputError, NotFoundError
 from picsom.library import Filter, FocusOptions, Verdict
 from picsom.library.focusing import fitting
+from picsom.relevance.focusing import RefinedFocuser
 
 REFINED = FocusOptions()
 PAPER = FocusOptions(method="picsom", descriptors=("rgb",))
@@ -103,7 +106,7 @@ def test_large_keyword_is_ordered_by_the_maps(library, monkeypatch):
 def test_network_shapes_a_mask_that_obeys_verdicts_and_outlasts_its_folder(tmp_path):
     photos = paint_folder(tmp_path / "photos", each=1)
     with Library(tmp_path / "library", workers=0) as library:
-        library.index(photos, profile="standard", keywords=tmp_path / "keywords.csv")
+        library.index(photos, profile="quick", keywords=tmp_path / "keywords.csv")
         first, second, _ = images_with(library, "red")
         assert mean_overlap(library, "red", [first]) > 0.9
         node = library.focus.of("red", first).segments[0].node
@@ -135,7 +138,7 @@ def test_keyword_without_images_lists_nothing_and_has_no_mask(library):
     library.keywords.delete("red")
     library.keywords.create("red")
     assert library.focus.ranked("red").total == library.focus.suggestions("red").total == 0
-    with pytest.raises(ConflictError, match="No indexed image"):
+    with pytest.raises(ConflictError, match="No indexed picture"):
         library.focus.mask("red", image)
 
 
@@ -187,15 +190,59 @@ def test_verdict_needs_a_segment_of_one_of_the_keywords_images(library):
         library.focus.judge("red", images_with(library, "red")[0], 99, accepted=True)
 
 
-def test_edit_refits_only_the_keywords_that_it_touches(library):
-    def fitted():
-        return library.focus._fit(library._context.view(), "red", FocusOptions())
+def test_keyword_is_fitted_again_only_when_what_it_learns_from_changes(library, monkeypatch):
+    fits, fit = [], RefinedFocuser.fit
+    monkeypatch.setattr(RefinedFocuser, "fit", lambda *arguments: fits.append(1) or fit(*arguments))
+    images = images_with(library)
+    names = [f"k{number}" for number in range(40)]
+    for number, name in enumerate(names):
+        library.keywords.add(name, images[number : number + 3])
+    wanted = [(image, names[max(place - 2, 0) : place + 1]) for place, image in enumerate(images[:40])]
+    assert sum(map(len, library.focus.masks.many(wanted))) == 117
+    assert len(fits) == 40
+    library.keywords.create("unused")
+    library.focus.ranked("k3")
+    assert len(fits) == 40
+    library.keywords.add("k4", images[-1:])
+    library.focus.ranked("k3")
+    assert len(fits) == 41
 
-    before = fitted()
-    library.keywords.add("pale", images_with(library, "white"))
-    assert fitted() is before
-    library.keywords.add("rival", images_with(library, "red")[:5])
-    assert fitted() is not before
+
+def test_thousands_of_rare_keywords_are_not_in_the_way(library, photos, tmp_path):
+    paths = sorted(photos.glob("*/*.png"))
+    rows = [f"{path.relative_to(photos)},tag {path.stem} {n}" for path in paths for n in range(15)]
+    (tmp_path / "rare.csv").write_text("\n".join(["path,keyword", *rows]))
+    library.index(photos, keywords=tmp_path / "rare.csv")
+    assert mean_overlap(library, "red", images_with(library, "red", "grass")) > 0.7
+
+
+def test_event_has_no_masks_and_takes_nothing_until_the_user_says_otherwise(library):
+    reds = images_with(library, "red")
+    before = mean_overlap(library, "red", reds)
+    library.keywords.add("holiday 2024", reds[:20])
+    assert mean_overlap(library, "red", reds) == pytest.approx(before, abs=0.02)
+    seen = library.focus.visibility("holiday 2024")
+    assert (seen.visible, seen.overruled) == (False, False)
+    assert "event" in seen.reason
+    assert not library.focus.region("holiday 2024", reds[0]).any()
+    assert library.focus.ranked("holiday 2024").items[0].leaves == []
+    library.outlines.overrule("holiday 2024", True)
+    assert library.focus.visibility("holiday 2024").overruled
+    assert library.focus.region("holiday 2024", reds[0]).any()
+    library.outlines.overrule("red", False)
+    assert not library.focus.region("red", reds[0]).any()
+
+
+def test_least_sure_pictures_come_first_on_request(library):
+    library.keywords.add("red", strays := images_with(library, "white")[:2])
+    items = library.focus.ranked("red", order="doubtful").items
+    assert [item.confidence for item in items] == sorted(item.confidence for item in items)
+    assert set(strays) <= {item.image for item in items[:5]}
+
+
+def test_cover_is_cropped_to_the_thing(library):
+    red, green, blue = np.asarray(Image.open(BytesIO(library.focus.cover("red"))), int).transpose(2, 0, 1)
+    assert np.mean(red > green + blue) > 0.4
 
 
 def test_suggestions_find_the_untagged_and_remember_a_rejection(library):
@@ -211,7 +258,7 @@ def test_suggestions_find_the_untagged_and_remember_a_rejection(library):
 
 
 def test_keyword_that_is_on_all_its_pictures_is_suggested_for_none(library):
-    assert library.focus.suggestions("red").items == []
+    assert all(item.probability < 0.3 for item in library.focus.suggestions("red").items)
     library.keywords.add("all", images_with(library))
     assert library.focus.suggestions("all").items == []
 

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 from painted_index import space_of
-from picsom.relevance.focusing import PaperFocuser, PaperSettings, RefinedFocuser, Target
-from picsom.relevance.focusing.refined import MOST_MODELS
+from picsom.relevance.focusing import Finding, Names, PaperFocuser, PaperSettings, RefinedFocuser, TrainingSet
 from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.reduction import Recipe
 
 SKY, PLANE, TREE, GRASS, COW, CLUTTER = range(6)
-JET = 99
+JET, EVENT = 98, 99
 SCENES = {
     "flight": [SKY, SKY, SKY, PLANE, SKY, SKY],
     "wood": [SKY, TREE, TREE, TREE, GRASS, GRASS],
@@ -30,7 +29,9 @@ class Album:
         shown = np.where(self.things == CLUTTER, rng.integers(CLUTTER, 40, self.things.shape), self.things)
         leaves = (rng.normal(size=(40, 32))[shown] + rng.normal(0, 0.3, (size, STRIPES, 32))).astype("f4")
         hashes = rng.integers(2**63, size=size).astype(np.uint64)
-        space = space_of(leaves, np.ones((size, STRIPES), bool), hashes, Recipe(32, unit_length=True))
+        space = space_of(
+            leaves, np.ones((size, STRIPES), bool), hashes, Recipe(32, unit_length=True), "segmenting"
+        )
         edges = np.linspace(0, 255, STRIPES + 1)
         # The first and the last stripe alone reach the border.
         boxes = np.c_[edges[:-1], np.full(STRIPES, 20), edges[1:], np.full(STRIPES, 235)].astype(np.uint8)
@@ -44,9 +45,15 @@ class Album:
     def showing(self, thing):
         return np.flatnonzero((self.things == thing).any(1))
 
-    def fit(self, thing, verdicts=None):
-        target = Target(thing, lambda rows: [self.keywords[row] for row in rows], verdicts or {})
-        return RefinedFocuser.fit(self.index, self.rows, self.keywords, target)
+    def fit(self, thing, verdicts=None, names=None, shown=()):
+        modelled = list(dict.fromkeys([thing, *sorted(set().union(*self.keywords))]))
+        paths = Names([(names or {}).get(keyword, ("x",)) for keyword in modelled])
+        training = TrainingSet(self.rows, self.keywords, modelled, paths, verdicts or {}, frozenset(shown))
+        return RefinedFocuser.fit(self.index, training, lambda rows: [self.keywords[row] for row in rows])
+
+    def tag(self, keyword, rows, share=1):
+        for row in np.random.default_rng(1).choice(rows, round(share * len(rows)), replace=False):
+            self.keywords[row].append(keyword)
 
     def overlap(self, focuser, thing):
         rows = self.showing(thing)
@@ -93,13 +100,53 @@ def test_pictures_that_lack_their_keywords_are_focused_too(album):
     assert set(np.argsort(-strengths)[:20]) == set(album.showing(PLANE))
 
 
-def test_thousands_of_rare_keywords_are_neither_all_modelled_nor_in_the_way(album):
-    album.keywords = [
-        [*ids, *range(100 + 20 * row, 120 + 20 * row)] for row, ids in enumerate(album.keywords)
-    ]
+def test_outing_that_goes_with_a_thing_takes_none_of_it():
+    album = Album(pasture=40, stable=20, wood=20, street=40)
+    album.tag(EVENT, album.showing(COW), 0.6)
+    assert album.fit(EVENT).finding == Finding.WEAK
     focuser = album.fit(COW)
-    assert len(focuser.places) == MOST_MODELS
-    assert album.overlap(focuser, COW) > 0.9
+    assert focuser.finding == Finding.LEARNT
+    assert EVENT not in focuser.places
+    assert album.overlap(focuser, COW) > 0.95
+    assert EVENT in album.fit(COW, shown=[EVENT]).places
+
+
+def test_keyword_on_many_unlike_images_names_nothing():
+    album = Album(flight=60, wood=60, pasture=60, street=60)
+    album.tag(EVENT, album.rows, 0.5)
+    assert album.fit(EVENT).finding == Finding.FEATURELESS
+
+
+@pytest.mark.parametrize(
+    ("path", "visible"),
+    [
+        (("2019",), False),
+        (("holiday_2024",), False),
+        (("Places", "Turkey"), False),
+        (("Photo by Ann",), False),
+        (("Birds", "turkey"), True),
+        (("specimen 14",), True),
+        (("Boeing 747",), True),
+        (("12019",), True),
+    ],
+)
+def test_spelling_tells_dates_places_and_credits_without_a_text_network(album, path, visible):
+    assert album.fit(COW, names={COW: path}).finding.is_visible == visible
+
+
+def test_image_without_the_thing_gets_no_leaves_even_if_it_is_tagged(album):
+    wrongly = album.showing(PLANE)[:1]
+    album.tag(COW, wrongly)
+    without = np.setdiff1d(album.rows, album.showing(COW))
+    leaves = album.fit(COW)(album.index, without).leaves
+    assert not leaves[without == wrongly].any()
+    assert leaves.any(1).mean() < 0.05
+
+
+def test_no_to_the_thing_does_not_light_the_next_best(album):
+    row = album.showing(COW)[0]
+    refused = -(album.things[row] == COW).astype(np.float32)
+    assert not album.fit(COW, {int(row): refused})(album.index, np.array([row])).leaves.any()
 
 
 def test_best_segment_is_the_one_most_like_the_mask(album):

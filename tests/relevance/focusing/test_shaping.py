@@ -1,24 +1,74 @@
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
+from scipy import ndimage
 
-from picsom.relevance.focusing import Superpixels
-from picsom.relevance.focusing.shaping import PIECES
+from picsom.relevance.focusing import boxes, enlarged
+from picsom.relevance.focusing.shaping import close_ups
+from picsom.relevance.focusing.superpixels import Superpixels, Window
+from picsom.segmentation.colour import to_lab
 
-TOKENS = np.random.default_rng(0).normal(size=(4, 6, 8)).astype(np.float32)
+RNG = np.random.default_rng(0)
+
+
+def disk(shape, y, x, radius):
+    return np.hypot(*(np.indices(shape) - np.array([y, x])[:, None, None])) < radius
+
+
+def painted(mask):
+    colours = np.where(mask[..., None], (200, 60, 40), (60, 120, 60))
+    return (colours + RNG.integers(0, 12, (*mask.shape, 3))).astype(np.uint8)
+
+
+def overlap(one, other):
+    return (one & other).sum() / (one | other).sum()
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 400), (400, 1), (200, 300)])
-def test_pieces_cover_a_picture_of_any_shape(shape):
-    superpixels = Superpixels.cut(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8), TOKENS)
-    assert len(superpixels.areas) == len(np.unique(superpixels.labels)) <= PIECES
+def test_superpixels_cover_an_image_of_any_shape(shape):
+    superpixels = Superpixels.cut(to_lab(RNG.integers(0, 256, (*shape, 3), np.uint8)), 300)
+    ones = np.ones(len(superpixels), np.float32)
+    assert len(superpixels) == len(np.unique(superpixels.labels)) <= 300
     assert superpixels.areas.sum() == pytest.approx(1)
-    assert superpixels.paint(np.ones(len(superpixels.areas))) == pytest.approx(np.ones(shape))
-    assert superpixels.fitted(np.zeros((3, 2), np.uint8)).shape == shape
+    assert superpixels.paint(superpixels.diffused(ones)) == pytest.approx(np.ones(shape))
 
 
-def test_no_piece_crosses_an_edge_that_runs_through_patches():
-    rows, columns = np.indices((200, 300))
-    disk = np.hypot(rows - 90, columns - 140) < 55
-    rgb = np.where(disk, 200, 60)[..., None] + np.random.default_rng(0).integers(0, 12, (200, 300, 3))
-    labels = Superpixels.cut(rgb.astype(np.uint8), TOKENS).labels
-    assert not set(labels[disk]) & set(labels[~disk])
+def test_pooling_is_the_mean_of_the_bilinearly_enlarged_grid():
+    superpixels = Superpixels.cut(to_lab(painted(disk((60, 90), 30, 40, 20))), 40)
+    grid, window = RNG.normal(size=(4, 6, 2)).astype(np.float32), Window(10, 20, 70, 60)
+    means, inside = superpixels.pool(grid, window)
+    plain = ndimage.zoom(grid, (10, 10, 1), order=1, mode="nearest", grid_mode=True)
+    labels = superpixels.labels[window.slices]
+    for label in np.unique(labels):
+        assert means[label] == pytest.approx(plain[labels == label].mean(0), abs=1e-4)
+        assert inside[label] == pytest.approx(
+            (labels == label).sum() / (superpixels.labels == label).sum(), 1e-4
+        )
+
+
+def test_close_ups_frame_small_things_and_leave_large_ones():
+    small, large = disk((480, 640), 440, 30, 20), disk((480, 640), 220, 380, 200)
+    superpixels = Superpixels.cut(to_lab(painted(small | large)), 300)
+    chance = ndimage.mean(small | large, superpixels.labels, range(len(superpixels)))
+    (window,) = close_ups(superpixels, chance)
+    assert small[window.slices].sum() == small.sum()
+    assert window.side == 128
+
+
+def test_enlarged_mask_follows_the_edge_more_closely_than_its_own_pixels():
+    image = Image.new("L", (1500, 1000))
+    ImageDraw.Draw(image).polygon([(200, 130), (1290, 310), (900, 870), (420, 700)], 255)
+    truth, coarse = np.asarray(image) > 0, np.asarray(image.resize((150, 100), Image.Resampling.BOX)) > 127
+    objects = np.roll(coarse, 1, axis=1) * np.where(np.arange(150) < 75, 1, 2).astype(np.uint8)
+    large = enlarged(objects, Image.fromarray(painted(truth)))
+    blocky = objects.repeat(10, 0).repeat(10, 1)
+    assert ((large > 0) != truth).sum() < ((blocky > 0) != truth).sum() / 3
+    assert set(np.unique(large[:, :700])) == {0, 1}
+    assert set(np.unique(large[:, 800:])) == {0, 2}
+
+
+@pytest.mark.parametrize("box", [np.s_[40:160, 50:170], np.s_[:, :]], ids=["with surroundings", "whole"])
+def test_box_finds_its_object_by_colour_alone(box):
+    thing, inside = disk((200, 220), 100, 110, 58), np.zeros((200, 220), bool)
+    inside[box] = True
+    assert overlap(boxes.in_box(painted(thing), None, inside) > 0.5, thing) > 0.9

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from picsom.arrays import Bools, Pixels
 from picsom.library.queries.types import Method
+from picsom.relevance.focusing import Mask as Mask
 from picsom.storage.images import Filter
 
 FEW_IMAGES = 5
@@ -26,22 +26,6 @@ class FocusOptions:
 
 DEFAULTS = FocusOptions()
 FocusOrder = Literal["best", "doubtful"]
-
-
-@dataclass(frozen=True)
-class Mask:
-    """Where a keyword is in one image, parted into objects."""
-
-    objects: Pixels
-    """(height, width): 0 outside, and n on the n-th object."""
-    scores: tuple[float, ...]
-    """From 0 to 1, one for each object."""
-    confidence: float
-    """From 0 to 1: how sure the mask is, be it empty or not."""
-
-    @property
-    def region(self) -> Bools:
-        return self.objects > 0
 
 
 @dataclass(frozen=True)
@@ -74,19 +58,9 @@ class Focused:
     score: float
     """Compares between the keyword's images."""
     confidence: float
-    """From 0 to 1: how clearly the leaves are the keyword's or not."""
+    """From 0 to 1: the overlap that the leaves are expected to have with the truth."""
     segments: list[ScoredSegment]
     """Best first."""
     leaves: list[int]
     """Where the keyword is, as values of the label map."""
     verdicts: list[Verdict]
-
-
-@dataclass(frozen=True)
-class Suggestion:
-    image: str
-    width: int
-    height: int
-    node: int
-    """Where the keyword would be."""
-    probability: float

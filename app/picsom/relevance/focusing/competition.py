@@ -1,44 +1,130 @@
 """An image's keywords and its background compete for each of its parts."""
 
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
 import numpy as np
 
-from picsom.arrays import Floats
+from picsom.arrays import Bools, Floats, Ints
 from picsom.relevance.focusing.parts import Parts
+from picsom.relevance.focusing.weights import Weights
 
-UNNAMED_CLAIM = 0.07
-"""What a keyword must beat even where the background model sees nothing."""
-BACKGROUND_CLAIM = 2.0
-BORDER_DISCOUNT = 2.0
+TEXT_NOISE = 1.0
+"""In hundredths of a cosine, as all text scores are."""
+FEW_IMAGES = 20
+USUAL_AREA = 0.05
+FALLBACK = 0.8
+"""Where a keyword wins no part, it takes those within this share of its best chance."""
 
 
-def compete(parts: Parts, directions: Floats, named: Floats, border_fractions: Floats) -> Floats:
+@dataclass(frozen=True)
+class Models:
+    """What is known of some keywords. Each array's first axes are (keywords,) or (images, slots)."""
+
+    directions: Floats
+    """(…, features): a part's appearance score is its product with this."""
+    counts: Floats
+    """The images that it was learnt from: 0 in an empty slot."""
+    border_fractions: Floats
+    """The share of its images' borders that it holds."""
+    things: Floats
+    """From 0 to 1: how surely its name is that of a thing, unlike "sky" or "specimen 14"."""
+
+    def __getitem__(self, slots: Ints) -> Self:
+        return replace(self, **{field.name: getattr(self, field.name)[slots] for field in fields(self)})
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The terms of each keyword's claim on each part: (images, slots, parts), or 1 for slots."""
+
+    appearance: Floats
+    """From 0 to 1: its score, relative to that of the image's best part."""
+    foreground: Floats
+    """From 0 to 1: how much the part is like what keywords name at all."""
+    border: Floats
+    areas: Floats
+    text: Floats | float = 0.0
+    """0 at the image's best part, and about −1 at its average one."""
+    outscored_by_rival: Floats | float = 0.0
+    outscored_by_scenery: Floats | float = 0.0
+
+    @classmethod
+    def of(cls, parts: Parts, directions: Floats, foreground: Floats, text: Floats | float) -> "Evidence":
+        appearance = _relative(parts.smooth(parts.scores(directions)))
+        named = _relative((parts.vectors @ foreground)[:, None])
+        return cls(appearance, named, parts.border, parts.areas[:, None], text)
+
+
+def relative_text(parts: Parts, scores: Floats) -> Floats:
+    """``Evidence.text`` from smoothed text scores (images, slots, parts)."""
+    weights = parts.weights[:, None]
+    best = scores.max(2, keepdims=True, where=weights > 0, initial=-np.inf)
+    mean = (scores * weights).sum(2, keepdims=True) / weights.sum(2, keepdims=True)
+    return ((scores - best) / (best - mean + TEXT_NOISE)).clip(max=0)
+
+
+def claims(evidence: Evidence, models: Models, weights: Weights) -> Floats:
     """Each keyword's share of each part, and last the background's: (images, slots + 1, parts).
 
-    ``directions`` (images, slots, features) score the parts for the keyword in each slot, and are
-    zero in an empty one. ``named`` (features,) scores whether any keyword names a part. ``scenery``
-    (images, slots) is how much of the border each keyword holds as a rule: where an image's
-    keywords name the grass and the sky, little is left to be background.
+    A keyword's claim is log-linear in the evidence, and 1 at its best part: it is somewhere in the image,
+    however faintly. The smaller its area, the sharper the claim, since networks blur small things.
     """
-    claims = _cubed(_relative(parts.smooth(parts.scores(directions))))
-    background = BACKGROUND_CLAIM * np.exp(
-        -BORDER_DISCOUNT * border_fractions.sum(1, keepdims=True).clip(max=1)
+    few = (FEW_IMAGES / (FEW_IMAGES + models.counts))[..., None]
+    logits = weights.appearance * np.log(evidence.appearance + weights.appearance_floor)
+    logits += (weights.text + weights.text_when_few * few) * evidence.text
+    logits -= weights.border * models.things[..., None] * evidence.border
+    logits -= weights.outscored_by_rival * evidence.outscored_by_rival
+    logits -= weights.outscored_by_scenery * evidence.outscored_by_scenery
+    logits -= logits.max(2, keepdims=True)
+    logits.clip(-20, out=logits)
+
+    # Where an image's keywords name the grass and the sky, little is left to be background.
+    scenery = models.border_fractions.sum(1).clip(max=1)[:, None, None]
+    background = weights.background * np.exp(
+        -weights.foreground * evidence.foreground - weights.scenery * scenery
     )
-    background = UNNAMED_CLAIM + background * _cubed(1 - _relative(parts.vectors @ named))
-    shares = _shares(np.concatenate([claims, background[:, None]], axis=1, dtype=np.float32))
-    # One step of mean-field inference: a claim counts for more where like parts make it too.
+    if weights.small_sharpness or weights.small_background:
+        smallness = np.log(USUAL_AREA / (np.exp(logits) * evidence.areas).sum(2, keepdims=True).clip(1e-4))
+        logits *= np.exp(weights.small_sharpness * smallness)
+        background = background * np.exp(weights.small_background * smallness[:, :1])
+    own = np.exp(logits) * (models.counts > 0)[..., None]
+    return _shares(np.concatenate([own, background], axis=1, dtype=np.float32))
+
+
+def compete(parts: Parts, evidence: Evidence, models: Models, weights: Weights) -> Floats:
+    """The claims after one step of mean-field inference: one counts for more where like parts make it too."""
+    shares = claims(evidence, models, weights)
     return parts.smooth(_shares(shares * np.sqrt(parts.smooth(shares))))
 
 
+def chances(shares: Floats, weights: Weights) -> Floats:
+    """(images, parts): slot 0's chance against the background and its strongest rival. It wins above ½."""
+    rivals = weights.rival * shares[:, 1:-1].max(1, initial=0)
+    return shares[:, 0] / (shares[:, 0] + np.maximum(rivals, shares[:, -1])).clip(1e-12)
+
+
+def decided(chance: Floats, is_present: Bools, verdicts: Floats) -> Floats:
+    """Final chances (images, parts): the best wins wherever the keyword is present, and verdicts hold.
+
+    The best is found before the verdicts, so that a no does not hand the keyword to the runner-up.
+    """
+    threshold = np.minimum(0.5, FALLBACK * chance.max(1, keepdims=True)).clip(1e-9)
+    odds_factor = (1 - threshold) / threshold
+    lifted = chance * odds_factor / (1 + chance * (odds_factor - 1))
+    return np.where(verdicts == 0, lifted * np.where(is_present, 1, 0.25)[:, None], verdicts > 0)
+
+
+def expected_overlap(chance: Floats, areas: Floats) -> Floats:
+    """(images,): the overlap of the winning parts with the truth, if the chances were exact."""
+    inside, won = chance * areas, chance > 0.5
+    return (inside * won).sum(1) / np.where(won, areas, inside).sum(1).clip(1e-12)
+
+
 def _relative(scores: Floats) -> Floats:
-    """Against the best part of the image: a keyword is somewhere in it, however faintly."""
     scores = scores.clip(0)
     return scores / scores.max(-1, keepdims=True).clip(1e-12)
 
 
-def _cubed(values: Floats) -> Floats:
-    """Sharpens the claims. With a square, a keyword spreads over backgrounds that often come with it."""
-    return values * values * values
-
-
-def _shares(claims: Floats) -> Floats:
-    return claims / claims.sum(1, keepdims=True).clip(1e-12)
+def _shares(values: Floats) -> Floats:
+    return values / values.sum(1, keepdims=True).clip(1e-12)

@@ -4,103 +4,130 @@ Expectation and maximisation take turns: keywords compete for the parts of their
 each keyword's direction becomes the ridge regression of what it won against the library at large.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from picsom.arrays import Floats, Ints
-from picsom.relevance.focusing.competition import compete
+from picsom.relevance.focusing.competition import Evidence, Models, compete
 from picsom.relevance.focusing.parts import Parts
+from picsom.relevance.focusing.weights import Weights
 
-TURNS = 12
-KEYWORD_RIDGE = 0.4
-NAMED_RIDGE = 0.05
+TURNS_WITH_TEXT, TURNS_WITHOUT = 3, 8
+KEYWORD_RIDGE = 0.3
+FOREGROUND_RIDGE = 0.05
 """Both as shares of a feature's mean variance."""
 UNMIXING_RIDGE = 5.0
 INTERIOR_PRIOR = 0.3
 VERDICT_WEIGHT = 4.0
 """All three in images. The prior is the guess that a keyword names what is off the border."""
+FIRST_GUESS_SHARPNESS = 6.0
 
 
 @dataclass(frozen=True)
-class Models:
-    """One row for each keyword. The last, all zero, stands for an empty slot."""
+class Examples:
+    """Images with keywords. A slot holds a keyword's number, or the number of keywords when it is empty."""
 
-    directions: Floats
-    """(keywords + 1, features)"""
-    border_fractions: Floats
-    """(keywords + 1,): the share of its images' borders that each keyword holds."""
-    named: Floats
+    parts: Parts
+    slots: Ints
+    """(images, slots)"""
+    text: Floats | None
+    """(images, slots, parts), as ``Evidence.text``."""
+    verdicts: Floats
+    """(images, parts): from 1 to −1 where the user said yes or no to the keyword in slot 0."""
+
+
+@dataclass(frozen=True)
+class Learnt:
+    models: Models
+    """One for each keyword, and an empty one."""
+    foreground: Floats
     """(features,): scores whether any keyword names a part."""
+    held_out: Floats
+    """(images,): the best score of the keyword in slot 0, as the other images taught it."""
 
-    def shares(self, parts: Parts, slots: Ints) -> Floats:
-        return compete(parts, self.directions[slots], self.named, self.border_fractions[slots])
 
-
-def fit_models(
-    parts: Parts, slots: Ints, keywords: int, contact: Floats, verdicts: Floats, untagged: Parts
-) -> Models:
-    """Fit to images whose ``slots`` (images, slots) hold keywords, or ``keywords`` when empty.
-
-    ``contact`` (images, parts) is each part's share of the border. ``verdicts``, of the same shape,
-    is 1 or −1 where the user said yes or no to the keyword in slot 0.
-    """
-    moments, weight = _moments(parts)
-    other_moments, other_weight = _moments(untagged)
+def fit_models(examples: Examples, others: Parts, things: Floats, weights: Weights) -> Learnt:
+    """``others`` are images with none of the keywords. ``things`` is as in ``Models``, for each keyword."""
+    parts, slots, verdicts, keywords = examples.parts, examples.slots, examples.verdicts, len(things)
+    (moments, weight), (other_moments, other_weight) = _moments(parts), _moments(others)
     whiten = _ridge_inverse((moments + other_moments) / (weight + other_weight), KEYWORD_RIDGE)
-    regress = _ridge_inverse(moments / weight, NAMED_RIDGE) / weight
+    regress = _ridge_inverse(moments / weight, FOREGROUND_RIDGE) / weight
     filled = (slots < keywords).astype(np.float32)
     holders = sparse.csr_array(
         (filled.ravel(), (slots.ravel(), np.arange(slots.size))), (keywords + 1, slots.size)
     )
-    counts = holders.sum(1).clip(1)
+    counts = holders.sum(1)
 
-    interior = (contact == 0).astype(np.float32)
-    prior = np.zeros((keywords + 1, len(whiten)), np.float32)
-    prior[:-1] = INTERIOR_PRIOR * _total(parts, interior) / max((parts.weights * interior).sum(), 1e-9)
-    unmixed = _unmixed(slots, keywords, np.concatenate([_means(parts), _means(untagged)]))
-    directions = (unmixed * counts[:, None] + prior) @ whiten
-    models = Models(directions, np.zeros(keywords + 1, np.float32), regress @ _total(parts, interior))
-
-    own_votes = np.zeros_like(directions[slots])
-    for _ in range(TURNS):
-        # An image is scored by the others' votes alone, so that it cannot confirm its own mistakes.
-        others_votes = models.directions[slots] - own_votes
-        shares = compete(parts, others_votes, models.named, models.border_fractions[slots])[:, :-1]
-        shares[:, 0] = np.where(verdicts == 0, shares[:, 0], verdicts > 0)
-        own_votes = np.tensordot(_votes(shares, parts.weights, verdicts) @ parts.vectors, whiten, 1)
-        models = Models(
-            directions=holders @ own_votes.reshape(slots.size, -1) + prior @ whiten,
-            border_fractions=holders @ (shares @ contact[..., None]).ravel() / counts,
-            named=regress @ _total(parts, shares.sum(1).clip(max=1)),
+    interior = (parts.contact == 0).astype(np.float32)
+    prior = INTERIOR_PRIOR * _total(parts, interior) / max((parts.weights * interior).sum(), 1e-9) @ whiten
+    foreground = regress @ _total(parts, interior)
+    if examples.text is None:
+        present = np.concatenate(
+            [indicators(slots, keywords + 1), np.zeros((len(others.areas), keywords + 1))]
         )
-    return models
+        effects = unmixing(present) @ np.concatenate([parts.means, others.means])
+        directions, own_votes = effects * counts[:, None] @ whiten, np.zeros((*slots.shape, 1), np.float32)
+    else:
+        shares = np.exp(
+            FIRST_GUESS_SHARPNESS * examples.text
+            - weights.border * np.append(things, 0)[slots][..., None] * parts.border
+        )
+        own_votes = _votes(shares.astype(np.float32), parts, verdicts, whiten)
+        directions = holders @ own_votes.reshape(slots.size, -1)
+    models = Models(directions + prior, counts, np.zeros_like(counts), np.append(things, np.float32(0)))
+
+    text = 0.0 if examples.text is None else examples.text
+    for _ in range(TURNS_WITHOUT if examples.text is None else TURNS_WITH_TEXT):
+        # An image is scored by the others' votes alone, so that it cannot confirm its own mistakes.
+        contenders = models[slots]
+        evidence = Evidence.of(parts, contenders.directions - own_votes, foreground, text)
+        shares = compete(parts, evidence, contenders, weights)[:, :-1]
+        own_votes = _votes(shares, parts, verdicts, whiten)
+        foreground = regress @ _total(parts, shares.sum(1).clip(max=1))
+        models = replace(
+            models,
+            directions=holders @ own_votes.reshape(slots.size, -1) + prior,
+            border_fractions=holders @ (shares @ parts.contact[..., None]).ravel() / counts.clip(1),
+        )
+    held_out = parts.scores((models.directions[slots[:, 0]] - own_votes[:, 0])[:, None])[:, 0].max(1)
+    return Learnt(models, foreground, held_out)
 
 
-def _unmixed(slots: Ints, keywords: int, means: Floats) -> Floats:
-    """What each keyword adds to an image's mean vector, beyond the keywords that come with it.
-
-    This is the first guess. ``means`` has a row for each row of ``slots``, then the untagged images'.
-    """
-    present = np.zeros((len(means), keywords + 1), np.float32)
-    present[np.arange(len(slots))[:, None], slots] = slots < keywords
-    present -= present.mean(0)
-    together = present.T @ present + UNMIXING_RIDGE * np.eye(keywords + 1, dtype=np.float32)
-    return np.linalg.solve(together, present.T @ means)
+def indicators(slots: Ints, columns: int) -> Floats:
+    """(images, columns): 1 where an image has a keyword. The last column, of empty slots, is 0."""
+    present = np.zeros((len(slots), columns), np.float32)
+    present[np.arange(len(slots))[:, None], slots] = slots < columns - 1
+    return present
 
 
-def _votes(shares: Floats, weights: Floats, verdicts: Floats) -> Floats:
-    """Each image has one vote for each of its keywords, spread over the parts that the keyword won."""
-    votes = shares * weights[:, None]
+def unmixing(present: Floats, ridge: float = UNMIXING_RIDGE) -> Floats:
+    """(keywords, images): times the images' vectors, what each keyword adds beyond its companions."""
+    centred = present - present.mean(0)
+    together = centred.T @ centred + ridge * np.eye(present.shape[1])
+    return (np.linalg.inv(together) @ centred.T).astype(np.float32)
+
+
+def whitening(parts: Parts) -> Floats:
+    moments, weight = _moments(parts)
+    return _ridge_inverse(moments / weight, KEYWORD_RIDGE)
+
+
+def _ridge_inverse(moments: Floats, ridge: float) -> Floats:
+    """The last feature, the intercept, is not shrunk."""
+    features = len(moments) - 1
+    return np.linalg.inv(moments + np.diag([ridge / features] * features + [0])).astype(np.float32)
+
+
+def _votes(shares: Floats, parts: Parts, verdicts: Floats, whiten: Floats) -> Floats:
+    """(images, slots, features): an image has one vote for each keyword, spread over what that one won."""
+    shares[:, 0] = np.where(verdicts == 0, shares[:, 0], verdicts > 0)
+    votes = shares * parts.weights[:, None]
     votes /= votes.sum(2, keepdims=True) + 1e-3
-    for side in (verdicts.clip(min=0) * weights, verdicts.clip(max=0) * weights):
+    for side in (verdicts.clip(min=0) * parts.weights, verdicts.clip(max=0) * parts.weights):
         votes[:, 0] += VERDICT_WEIGHT * side / np.abs(side).sum(1, keepdims=True).clip(1e-9)
-    return votes
-
-
-def _means(parts: Parts) -> Floats:
-    return (parts.weights[:, None] @ parts.vectors)[:, 0] / parts.weights.sum(1, keepdims=True)
+    return np.tensordot(votes @ parts.vectors, whiten, 1)
 
 
 def _total(parts: Parts, values: Floats) -> Floats:
@@ -110,8 +137,3 @@ def _total(parts: Parts, values: Floats) -> Floats:
 def _moments(parts: Parts) -> tuple[Floats, float]:
     scaled = (parts.vectors * np.sqrt(parts.weights)[..., None]).reshape(-1, parts.vectors.shape[2])
     return scaled.T @ scaled, float(parts.weights.sum())
-
-
-def _ridge_inverse(moments: Floats, ridge: float) -> Floats:
-    features = len(moments) - 1
-    return np.linalg.inv(moments + np.diag([ridge / features] * features + [0])).astype(np.float32)

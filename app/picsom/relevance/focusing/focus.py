@@ -17,6 +17,8 @@ class SegmentScores:
     """(rows, nodes): the order of segments within an image; −inf in unused slots."""
     leaves: Bools
     """(rows, leaves): the leaves that make up the keyword's mask."""
+    confidence: Floats
+    """(rows,), from 0 to 1."""
 
     def ranked(self, place: int) -> Ints:
         """One image's nodes, best first. Of equal ones, the lower node comes first."""

@@ -89,7 +89,8 @@ class PaperFocuser:
             used = index.is_node(rows)
             propagated = propagate(normalise(scores, used), index.leaf_counts[rows], index.merges[rows])
             scores = np.where(used, propagated, -np.inf)
-        return SegmentScores(scores, leaves_of(index, rows, scores.argmax(1)))
+        # The method has no probabilities, so it is as unsure of every image.
+        return SegmentScores(scores, leaves_of(index, rows, scores.argmax(1)), np.full(len(rows), 0.5))
 
     def strengths(self, index: Index, rows: Ints) -> Floats:
         return self.relevance(index, rows).max(1)

@@ -1,63 +1,211 @@
-"""Let the keyword shape its segment: cut the image far finer than its leaves, to compete anew."""
+"""Let the keyword shape its segment: cut the image far finer than its leaves, to compete anew.
 
-from dataclasses import dataclass
+The networks read the whole image, then its quarters, and then close-ups of where the keyword seems to be.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
-from scipy.spatial.distance import cdist
+from scipy.sparse.csgraph import connected_components
 
-from picsom.arrays import Floats, Ints, Pixels
-from picsom.models.embedding import pool
+from picsom.arrays import Bools, Floats, Pixels
+from picsom.relevance.focusing.competition import (
+    Evidence,
+    Models,
+    chances,
+    compete,
+    decided,
+    expected_overlap,
+    relative_text,
+)
+from picsom.relevance.focusing.objects import Mask, connected_objects
 from picsom.relevance.focusing.parts import Parts
-from picsom.relevance.reduction import Reduction
+from picsom.relevance.focusing.superpixels import Superpixels, Window
+from picsom.relevance.focusing.weights import COARSE, FINE, Weights
+from picsom.relevance.reduction import Reduction, unit
 from picsom.segmentation.colour import to_lab
-from picsom.segmentation.merging import Regions
-from picsom.segmentation.oversegmentation import colour_regions
 
-PIECES = 600
-LAB_UNIT = 0.035
-POSITION_UNIT = 2.0
-"""What one Lab unit, and the side of a square image, count for in the distance between pieces."""
-BLUR = 0.0045
-"""In sides of a square image."""
+PATCHES, CLOSE_UP_PATCHES = 1200, 400
+SUPERPIXELS, CLOSE_UP_SUPERPIXELS = 1200, 250
+TILE = 0.56
+LEAST_SIDE_FOR_TILES = 400
+"""A smaller image has no more to show than the text network sees of it whole."""
+TILE_WEIGHT, CLOSE_UP_WEIGHT = 3.0, 3.0
+"""Each against all the wider views together."""
+CLOSE_UP_SIDES = (0.2, 0.28, 0.4, 0.56)
+"""As shares of the long side. Close-ups lie on a lattice, so that their tokens can be used again."""
+LEAST_CLOSE_UP_PIXELS = 80
+CLOSE_UP_MARGIN = 1.4
+MOST_CLOSE_UPS = 3
+CANDIDATE = 0.6
+"""Parts with this share of the best chance make up the candidates for a close-up."""
+SAME_WORD = 0.93
+"""A word for scenery whose cosine with a keyword's name is above this is that keyword."""
+
+
+class Viewer(Protocol):
+    """Shows one image to the networks. Windows are in pixels of ``rgb``, but read from the original."""
+
+    @property
+    def rgb(self) -> Pixels: ...
+
+    def tokens(self, window: Window, patches: int) -> Floats:
+        """(rows, columns, dimensions), from the segmenting network."""
+
+    def text_tokens(self, window: Window) -> Floats:
+        """(rows, columns, dimensions): a unit vector for each patch, to be compared with texts'."""
 
 
 @dataclass(frozen=True)
-class Superpixels:
-    """An image in small pieces of even colour, whose borders follow its edges."""
+class Brief:
+    """A keyword to shape in one image. It comes first, and its rivals there follow."""
 
-    labels: Ints
-    """(height, width), uint16"""
-    tokens: Floats
-    """(pieces, dimensions), float16: the mean patch token under each piece."""
-    looks: Floats
-    """(pieces, 5): colour and place."""
-    areas: Floats
+    models: Models
+    foreground: Floats
+    phrases: Floats | None
+    """(keywords, dimensions): vectors to compare with ``Viewer.text_tokens``."""
+    is_named: bool
+    """The phrases are the keywords' own names, so that their scores compare with one another."""
+    floor: float
+    """With no appearance score above this, the image does not show the keyword."""
+    verdicts: Floats
+    """(leaves,)"""
 
-    @classmethod
-    def cut(cls, rgb: Pixels, tokens: Floats) -> "Superpixels":
-        lab = to_lab(rgb)
-        labels = colour_regions(lab, PIECES)
-        places = np.moveaxis(np.indices(labels.shape), 0, 2) / np.sqrt(labels.size)
-        looks = np.concatenate([LAB_UNIT * lab, POSITION_UNIT * places], axis=2, dtype=np.float32)
-        pieces = Regions.of(labels, looks)
-        return cls(
-            labels.astype(np.uint16),
-            pool(tokens, labels, len(pieces.sizes)).astype(np.float16),
-            pieces.sums / pieces.sizes[:, None],
-            (pieces.sizes / labels.size).astype(np.float32),
+    @property
+    def weights(self) -> Weights:
+        return FINE if self.is_named else COARSE
+
+
+class Look(NamedTuple):
+    superpixels: Superpixels
+    parts: Parts
+    evidence: Evidence
+
+    def chances(self, brief: Brief, weights: Weights) -> Floats:
+        models = brief.models[np.arange(len(brief.models.counts))[None]]
+        return chances(compete(self.parts, self.evidence, models, weights), weights)[0]
+
+
+class Shaper:
+    """Shapes any keywords in one image. ``scenery`` holds the text vectors of ``names.SCENERY``."""
+
+    def __init__(self, viewer: Viewer, reduction: Reduction, scenery: Floats | None) -> None:
+        self._viewer, self._reduction, self._scenery = viewer, reduction, scenery
+        self._whole = Window(0, 0, *viewer.rgb.shape[1::-1])
+
+    def look(self, brief: Brief) -> Look:
+        """The evidence, after close-ups of the likeliest places."""
+        first = self._look(brief, self._superpixels, self._parts, [])
+        if not (windows := close_ups(first.superpixels, first.chances(brief, brief.weights))):
+            return first
+        superpixels = self._superpixels.finer_in(windows, CLOSE_UP_SUPERPIXELS)
+        return self._look(brief, superpixels, self._parts_of(superpixels, windows), windows)
+
+    @cached_property
+    def _superpixels(self) -> Superpixels:
+        return Superpixels.cut(to_lab(self._viewer.rgb), SUPERPIXELS)
+
+    @cached_property
+    def _parts(self) -> Parts:
+        return self._parts_of(self._superpixels, [])
+
+    def _parts_of(self, superpixels: Superpixels, windows: list[Window]) -> Parts:
+        def view(window: Window, patches: int) -> Floats:
+            tokens = self._viewer.tokens(window, patches)
+            reduced = np.tensordot(tokens - self._reduction.mean, self._reduction.basis, 1)
+            means, inside = superpixels.pool(reduced, window)
+            return unit(means) * inside
+
+        closer = sum(view(window, CLOSE_UP_PATCHES) for window in windows)
+        return superpixels.parts(unit(view(self._whole, PATCHES) + CLOSE_UP_WEIGHT * closer))
+
+    def _look(self, brief: Brief, superpixels: Superpixels, parts: Parts, windows: list[Window]) -> Look:
+        evidence = Evidence.of(parts, brief.models.directions[None], brief.foreground, 0.0)
+        if brief.phrases is None or self._scenery is None:
+            return Look(superpixels, parts, evidence)
+        scenery = self._scenery[(self._scenery @ brief.phrases.T).max(1) < SAME_WORD]
+        scores = parts.smooth(
+            self._text_scores(superpixels, np.vstack([brief.phrases, scenery]), windows).T[None]
         )
+        own, others = np.split(scores, [len(brief.phrases)], axis=1)
+        evidence = replace(evidence, text=relative_text(parts, own))
+        if brief.is_named:
+            evidence = replace(
+                evidence,
+                outscored_by_rival=own.max(1, keepdims=True) - own,
+                outscored_by_scenery=(others.max(1, keepdims=True) - own).clip(0),
+            )
+        return Look(superpixels, parts, evidence)
 
-    def parts(self, reduction: Reduction) -> Parts:
-        distances = cdist(self.looks, self.looks, "sqeuclidean").astype(np.float32)
-        return Parts.of(reduction.apply(self.tokens.astype(np.float32))[None], self.areas[None], distances)
+    def _text_scores(self, superpixels: Superpixels, phrases: Floats, windows: list[Window]) -> Floats:
+        """(superpixels, phrases), in hundredths of a cosine. Closer views count for more."""
 
-    def paint(self, values: Floats) -> Floats:
-        """(height, width), from one value for each piece, with the pieces' corners rounded off."""
-        return ndimage.gaussian_filter(values[self.labels], BLUR * np.sqrt(self.labels.size))
+        def view(window: Window) -> tuple[Floats, Floats]:
+            return superpixels.pool(
+                np.tensordot(self._viewer.text_tokens(window), 100 * phrases.T, 1), window
+            )
 
-    def fitted(self, labels: Pixels) -> Pixels:
-        """Another label map of the image, brought to this one's size."""
-        height, width = self.labels.shape
-        return np.asarray(Image.fromarray(labels).resize((width, height), Image.Resampling.NEAREST))
+        scores = view(self._whole)[0]
+        for weight, closer in ((TILE_WEIGHT, _tiles(self._whole)), (CLOSE_UP_WEIGHT, windows)):
+            if views := [view(window) for window in closer]:
+                cover = np.sum([inside for _, inside in views], axis=0)
+                mean = sum(means * inside for means, inside in views) / cover.clip(1e-6)
+                scores = (scores + weight * cover.clip(max=1) * mean) / (1 + weight * cover.clip(max=1))
+        return scores
+
+
+def final_chances(look: Look, brief: Brief, is_refused: Bools, weights: Weights) -> Floats:
+    """For each superpixel, before verdicts. Those that the user refused are no sign of the keyword."""
+    strength = (look.parts.vectors[0] @ brief.models.directions[0]).max(where=~is_refused, initial=0)
+    chance = look.superpixels.diffused(look.chances(brief, weights))
+    return decided(chance[None], np.array([strength >= brief.floor]), np.zeros(1))[0]
+
+
+def shaped_mask(look: Look, brief: Brief, leaves: Pixels) -> Mask:
+    """``leaves`` is the image's label map, which verdicts are on."""
+    superpixels, labels = look.superpixels, look.superpixels.labels
+    verdicts = brief.verdicts[
+        np.asarray(Image.fromarray(leaves).resize(labels.shape[::-1], Image.Resampling.NEAREST))
+    ]
+    is_refused = np.bincount(labels[verdicts < 0], minlength=len(superpixels)) > 0
+    chance = final_chances(look, brief, is_refused, brief.weights)
+    confidence = float(expected_overlap(chance[None], superpixels.areas[None])[0])
+    painted = np.where(verdicts == 0, superpixels.paint(chance), verdicts > 0)
+    return connected_objects(painted, confidence)
+
+
+def close_ups(superpixels: Superpixels, chance: Floats) -> list[Window]:
+    """A window around each of the likeliest groups of superpixels that is small enough to gain by one."""
+    height, width = superpixels.labels.shape
+    longest = max(height, width)
+    sides = [round(share * longest) for share in CLOSE_UP_SIDES if share * longest >= LEAST_CLOSE_UP_PIXELS]
+    chosen = np.flatnonzero(chance >= CANDIDATE * chance.max())
+    count, groups = connected_components(superpixels.borders.tocsr()[chosen][:, chosen])
+    candidates = [chosen[groups == group] for group in range(count)]
+    candidates.sort(key=lambda members: -chance[members].max())
+    windows: list[Window] = []
+    for members in candidates[: 2 * MOST_CLOSE_UPS]:
+        start, end = superpixels.boxes[members, :2].min(0), superpixels.boxes[members, 2:].max(0)
+        side = next((side for side in sides if side >= CLOSE_UP_MARGIN * max(end - start)), None)
+        if side is None or any(
+            (window[:2] <= start).all() and (end <= window[2:]).all() for window in windows
+        ):
+            continue
+        size, step = np.minimum(side, (width, height)), side // 4
+        corner = (np.rint((start + end - size) / 2 / step).astype(int) * step).clip(0, (width, height) - size)
+        windows.append(Window(*corner.tolist(), *(corner + size).tolist()))
+    return windows[:MOST_CLOSE_UPS]
+
+
+def _tiles(whole: Window) -> list[Window]:
+    if whole.side < LEAST_SIDE_FOR_TILES:
+        return []
+    width, height = (int(np.ceil(TILE * side)) for side in whole[2:])
+    return [
+        Window(left, top, left + width, top + height)
+        for top in (0, whole.bottom - height)
+        for left in (0, whole.right - width)
+    ]

@@ -7,7 +7,7 @@ scenery which a broader keyword names already. Things on most of its images are 
 import numpy as np
 
 from picsom.arrays import Ints
-from picsom.relevance.focusing.fitting import Models
+from picsom.relevance.focusing.competition import Models
 from picsom.relevance.focusing.parts import Parts
 
 LEAST_BORDER_FRACTION = 0.4

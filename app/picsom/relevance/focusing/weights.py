@@ -1,0 +1,31 @@
+"""The competition's fitted constants. benchmarks/fitting/focusing.py writes the file that holds them."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+FILE = Path(__file__).with_suffix(".json")
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The coefficients of ``competition.claims``."""
+
+    appearance: float
+    appearance_floor: float
+    text: float
+    text_when_few: float
+    """Added to ``text`` for a keyword with few images, whose appearance is known less well."""
+    border: float
+    outscored_by_rival: float
+    outscored_by_scenery: float
+    small_sharpness: float
+    small_background: float
+    background: float
+    foreground: float
+    scenery: float
+    rival: float
+
+
+COARSE, FINE = (Weights(**json.loads(FILE.read_text())[stage]) for stage in ("coarse", "fine"))
+"""For leaves and for keywords without a telling name; and for superpixels, with such a name."""
