@@ -14,8 +14,8 @@ from picsom.files.shapes import Instance, PackedInstance, Shape, Size, union
 from picsom.library.browsing.images import EVERYTHING
 from picsom.library.cache import ResultCache
 from picsom.library.context import LibraryContext
-from picsom.library.focusing.fitting import member_rows
 from picsom.library.focusing.focus import Focus
+from picsom.library.focusing.training import member_rows
 from picsom.library.focusing.types import DEFAULTS, FocusOptions, FocusOrder, Mask
 from picsom.library.focusing.verdicts import held
 from picsom.library.listing import Page
