@@ -72,7 +72,7 @@ class Library:
         self.keywords = Keywords(self._context)
         self.queries = Queries(self._context)
         self.review = Review(self._context)
-        self.focus = Focus(self._context, self.queries)
+        self.focus = Focus(self._context, self.review)
         self.outlines = Outlines(self._context, self.focus)
         self.maps = Maps(self._context, self.queries)
         self.exports = Exports(self._context, self.queries, self.focus, self.outlines)
