@@ -7,8 +7,6 @@ import { followStatus, onStatus } from "./status.js";
 import { toast } from "./toast.js";
 import { number } from "./wording.js";
 
-/** On a query's page, only that query's changes are undone. */
-const { query } = document.body.dataset;
 const redraws = [];
 let drawing = Promise.resolve();
 /** The cause of the redraw that is waiting for its turn. */
@@ -44,8 +42,8 @@ export async function redraw(cause) {
   await queueRedraw(cause);
 }
 
-async function undo(change) {
-  const answer = await post(link("history/undo", { change, query }));
+async function undo({ id, query }) {
+  const answer = await post(link("history/undo", { change: id, query }));
   await redraw("undo");
   return answer;
 }
@@ -56,13 +54,14 @@ function sayUndone({ change, kept }) {
   toast(element("span", {}, `Undone: ${change.summary}.${rest}`), element("button", { class: "edits", click: redo }, "Redo"));
 }
 
-export const undoLatest = () => undo().then(sayUndone);
-export const undoQuietly = (answer) => answer?.change && undo(answer.change.id);
+/** This tab's latest change; on a query's page, its latest to that query. */
+export const undoLatest = () => undo({ query: document.body.dataset.query }).then(sayUndone);
+export const undoQuietly = (answer) => answer?.change && undo(answer.change);
 
 /** Say what a write did, with a button that undoes just that. */
 export function announce({ change }, ...extra) {
   if (!change) return toast("That changed nothing.");
-  toast(element("span", {}, `${change.summary}. `, ...extra), element("button", { click: () => undo(change.id).then(sayUndone) }, "Undo"));
+  toast(element("span", {}, `${change.summary}. `, ...extra), element("button", { click: () => undo(change).then(sayUndone) }, "Undo"));
 }
 
 /** For a write after which the page is left. */

@@ -57,6 +57,11 @@ def test_undo_after_a_reload_takes_back_the_latest_mark_even_in_the_viewer(page,
     expect(tile(page, first)).to_have_attribute("data-mark", "no")
     assert library.queries.get(query).found[1:] == [second]
 
+    page.get_by_label("Add a keyword").fill("oops")
+    page.keyboard.press("Enter")
+    page.locator("#toast").get_by_role("button", name="Undo").click()
+    expect(page.locator("#toast")).to_contain_text("Undone: Added")
+
 
 def test_double_click_keeps_a_no_and_a_box(page, library, query):
     no, boxed, *_ = (result.image for result in library.queries.round(query).results)

@@ -102,7 +102,8 @@ async function draw() {
   drawIfChanged("filter", options.filter, () => showFilter(options.filter, !locked && ((filter) => changeOptions({ filter }))));
   drawIfChanged("examples", [examples, options.keyword], () => drawExamples(query.state));
   drawIfChanged("weights", current.weights, () => drawWeights(query.state));
-  drawIfChanged("recall", [current.number, found, rejected.length], () =>
+  const isChecked = current.kind === "check" || !$("recall").hidden;
+  drawIfChanged("recall", [current.number, isChecked && [found, rejected.length]], () =>
     getInTurn(`${query.path}/recall`).then(drawRecall, () => drawn.delete("recall")));
   drawOutlook();
   const { round } = results.shown;
