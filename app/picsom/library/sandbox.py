@@ -24,7 +24,7 @@ class Sandbox:
         self.queries = Queries(context)
         self.maps = Maps(context, self.queries)
         self.review = Review(context)
-        self.focus = Focus(context, self.queries)
+        self.focus = Focus(context, self.review)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from sqlalchemy import Connection
 
-from picsom.errors import InputError, NotFoundError
+from picsom.errors import InputError
 from picsom.files.keywords import keyword_key, parse_keyword
 from picsom.library.context import LibraryContext
 from picsom.library.listing import Page, page_of
@@ -59,11 +59,6 @@ class KeywordListing:
         with self._catalogue.reading() as db:
             tree, counts = self._counted(db)
             return self._with_covers(db, [tree.find(keyword)], counts)[0]
-
-    def cover(self, keyword: str) -> str:
-        if (cover := self.get(keyword).cover) is None:
-            raise NotFoundError(f"No picture has the keyword {keyword!r}.")
-        return cover
 
     def tree(self) -> list[KeywordNode]:
         """All keywords, used or not: each is followed by its descendants, and siblings go by name."""

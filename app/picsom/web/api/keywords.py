@@ -66,8 +66,8 @@ def get_keyword(library: OpenLibrary, keyword: Text) -> KeywordInfo:
 
 @router.get("/cover", response_class=Jpeg)
 def get_cover(library: OpenLibrary, keyword: Text) -> Jpeg:
-    """The thumbnail of one of its images."""
-    return Jpeg(library.images.thumbnail(library.keywords.cover(keyword)), lasting=False)
+    """A small picture of the thing that it names."""
+    return Jpeg(library.focus.cover(keyword), lasting=False)
 
 
 @router.get("/similar")
