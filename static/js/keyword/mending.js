@@ -45,11 +45,11 @@ async function fetchOutline() {
   const isCurrent = () => turn === asked;
   await written();
   try {
-    const [coarse] = (await get("outlines", { ...about, images: wanted })).items;
+    const coarse = await get("outlines", { ...about, image: wanted });
     if (!isCurrent() || (coarse.version === outline?.version && coarse.state === outline.state)) return;
     draw(coarse);
     if (coarse.state !== "guessed") return;
-    const fine = await getQuietly("outlines/image", { ...about, image: wanted });
+    const fine = await getQuietly("outlines", { ...about, image: wanted, full_size: true });
     if (isCurrent()) draw(fine);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -5,7 +5,7 @@ import { $, element } from "../dom.js";
 import { maskLayer } from "../grid/layers.js";
 import { pathOf } from "../viewer/outlines.js";
 
-/** Few at a time and one request at a time, which leaves room for the thumbnails and for scrolling on. */
+/** Requests at a time. So few leave room for the thumbnails and for scrolling on. */
 const AT_ONCE = 2;
 const VEIL = "#0000008c";
 
@@ -29,7 +29,7 @@ export class TileOutlines {
   #drawn = new Map();
   #age = 0;
   #subject = null;
-  #isFetching = false;
+  #asked = new Set();
 
   constructor(grid) {
     this.grid = grid;
@@ -45,7 +45,7 @@ export class TileOutlines {
   }
 
   /** The version of the outline that the user sees, if the final one has come. */
-  versionOf = ({ image }) => this.#drawn.get(image)?.outline.version ?? null;
+  versionOf = ({ image }) => this.#drawn.get(image)?.outline?.version ?? null;
 
   layer(item) {
     queueMicrotask(() => this.#fetch());
@@ -53,39 +53,32 @@ export class TileOutlines {
     return outline ? painted(outline, box) : nodesLayer(item.image, item.leaves);
   }
 
-  /** Those on screen come first. */
-  #lacking() {
+  /** The next tile to fetch an outline for. Those on screen come first. */
+  #next() {
     const top = this.grid.firstVisible();
-    const tiles = [...this.grid.tiles].filter(([, { item }]) => this.#drawn.get(item.image)?.age !== this.#age);
-    return tiles.sort(([one], [other]) => (one < top) - (other < top) || one - other).map(([, tile]) => tile);
+    const lacking = [...this.grid.tiles].filter(([, { item: { image } }]) => this.#drawn.get(image)?.age !== this.#age && !this.#asked.has(image));
+    return lacking.sort(([one], [other]) => (one < top) - (other < top) || one - other)[0]?.[1];
   }
 
   async #fetch() {
-    const [tiles, age] = [this.#lacking().slice(0, AT_ONCE), this.#age];
-    if (this.#isFetching || !this.#subject || !tiles.length || $("viewer").open) return;
-    this.#isFetching = true;
-    const asked = { ...this.#subject, images: tiles.map(({ item }) => item.image) };
-    try {
-      const { items } = await getQuietly("outlines", asked);
-      if (age === this.#age) this.#take(items, tiles);
-    } catch (error) {
-      // The keyword may just have been renamed or deleted. The page then draws anew, and says what is wrong.
+    if (this.#asked.size === AT_ONCE || !this.#subject || $("viewer").open) return;
+    const [tile, age] = [this.#next(), this.#age];
+    if (!tile) return;
+    const { image } = tile.item;
+    this.#asked.add(image);
+    this.#fetch();
+    // The keyword may just have been renamed or deleted. The page then draws anew, and says what is wrong.
+    const outline = await getQuietly("outlines", { ...this.#subject, image }).catch((error) => {
       if (!(error instanceof Refusal)) throw error;
-      if (age === this.#age) return;
-    } finally {
-      this.#isFetching = false;
-    }
+    }).finally(() => this.#asked.delete(image));
+    if (age === this.#age) this.#take(image, { outline, box: tile.box, age });
     await this.#fetch();
   }
 
-  #take(outlines, tiles) {
-    outlines.forEach((outline, place) => this.#drawn.set(outline.image, { outline, box: tiles[place].box, age: this.#age }));
-    const mounted = new Set();
-    for (const { node, item, box } of this.grid.tiles.values()) {
-      const outline = outlines.find(({ image }) => image === item.image);
-      if (outline) node.querySelector(".mask, .outline")?.replaceWith(painted(outline, box));
-      mounted.add(item.image);
-    }
-    for (const image of this.#drawn.keys()) if (!mounted.has(image)) this.#drawn.delete(image);
+  #take(image, drawn) {
+    const nodes = new Map([...this.grid.tiles.values()].map(({ item, node }) => [item.image, node]));
+    this.#drawn.set(image, drawn);
+    if (drawn.outline) nodes.get(image)?.querySelector(".mask, .outline")?.replaceWith(painted(drawn.outline, drawn.box));
+    for (const other of this.#drawn.keys()) if (!nodes.has(other)) this.#drawn.delete(other);
   }
 }

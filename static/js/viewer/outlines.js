@@ -57,12 +57,12 @@ async function fetchOutlines(image, keywords) {
   for (const keyword of wanted) {
     if (shown !== own) return;
     // A picture that is still being indexed has no outlines, which is no news to the user.
-    const answer = await getQuietly("outlines", { keyword, images: image }).catch((error) => {
+    const answer = await getQuietly("outlines", { keyword, image }).catch((error) => {
       if (!(error instanceof Refusal)) throw error;
     });
     if (shown !== own || !answer) continue;
     groupOf(keyword)?.remove();
-    $("keyword-outlines").append(svg("g", { class: colourOf(keyword), "data-keyword": keyword }, ...pathsOf(answer.items[0].objects)));
+    $("keyword-outlines").append(svg("g", { class: colourOf(keyword), "data-keyword": keyword }, ...pathsOf(answer.objects)));
   }
 }
 

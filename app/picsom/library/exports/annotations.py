@@ -106,7 +106,7 @@ def _outlined(job: ExportJob) -> Outlined:
             job.focus.ranked(keyword, options, limit=0)
 
     chosen, ahead = tee(image for image in job.images if _can_be_outlined(job, image))
-    found = job.outlines.many(((image.id, image.subjects) for image in ahead), options, full_size=True)
+    found = job.outlines.many(((image.id, image.subjects) for image in ahead), options)
     return (
         (image, {name: _scored(outline) for name, outline in zip(image.subjects, own, strict=True)})
         for image, own in zip(chosen, found, strict=True)

@@ -30,7 +30,6 @@ from picsom.storage.outlines import StoredState
 
 SHOWN_BYTES = 96 * MEGABYTE
 SHAPE_BYTES = 96 * MEGABYTE
-CHANGED_MEANWHILE = "The outline has changed since it was shown. Look at it again."
 
 
 class Outlines:
@@ -47,24 +46,23 @@ class Outlines:
         self, keyword: str, image: str, options: FocusOptions = DEFAULTS, *, full_size: bool = False
     ) -> Outline:
         """With ``full_size``, a guess follows the original's edges, as it does in exports."""
-        [outline] = next(self.many([(image, [keyword])], options))
-        if full_size and outline.state == "guessed":
-            return Outline(image, "guessed", self._guess(keyword, image, outline.version), outline.version)
-        return outline
+        if stored := self._stored(image, [keyword], options):
+            return self._unpacked(image, stored[keyword])
+        mask = self._focus.masks.of(keyword, image, options)
+        version = _version_of_guess(image, mask)
+        self._shown.get(version, lambda: mask)
+        objects = self._guess(keyword, image, version) if full_size else _instances(mask)
+        return Outline(image, "guessed", objects, version)
 
     def many(
-        self,
-        wanted: Iterable[tuple[str, Sequence[str]]],
-        options: FocusOptions = DEFAULTS,
-        *,
-        full_size: bool = False,
+        self, wanted: Iterable[tuple[str, Sequence[str]]], options: FocusOptions = DEFAULTS
     ) -> Iterator[list[Outline]]:
-        """For each image and its keywords, in order, those keywords' outlines."""
+        """For each image and its keywords, in order, their outlines at full size. Workers shape them."""
         looked_up, ahead = tee((image, names, self._stored(image, names, options)) for image, names in wanted)
         lacking = ((image, [name for name in names if name not in stored]) for image, names, stored in ahead)
-        shaped = self._focus.masks.many(lacking, options, full_size=full_size)
+        shaped = self._focus.masks.many(lacking, options, full_size=True)
         for (image, names, stored), masks in zip(looked_up, shaped, strict=True):
-            guesses = (self._guessed(image, mask, remember=not full_size) for mask in masks)
+            guesses = (Outline(image, "guessed", _instances(mask)) for mask in masks)
             yield [self._unpacked(image, stored[name]) if name in stored else next(guesses) for name in names]
 
     def mask(self, keyword: str, image: str, options: FocusOptions = DEFAULTS) -> bytes:
@@ -159,7 +157,7 @@ class Outlines:
         """Approve an empty outline: the keyword stays, but nothing of it is to be seen here."""
         with history.recording(self._catalogue) as change:
             found = held(change.db, keyword, images.numbers_of(change.db, [image]))
-            new = self._put(change, found.id, Outline(image, "guessed", [], ""), "approved")
+            new = self._put(change, found.id, Outline(image, "guessed", []), "approved")
             change.summary = f"Said that “{found.name}” is not to be seen in a picture"
         return Mended(change.entry, [new])
 
@@ -194,7 +192,7 @@ class Outlines:
             if (objects := edit(old)) == old.objects:
                 return Mended(None, [old])
             state: StoredState = "approved" if old.state == "approved" else "mended"
-            new = self._put(change, found.id, Outline(image, state, objects, ""), state)
+            new = self._put(change, found.id, Outline(image, state, objects), state)
             change.summary = f"Mended the outline of “{found.name}”"
         return Mended(change.entry, [new])
 
@@ -231,18 +229,12 @@ class Outlines:
             image, row.state, [instance(packed) for packed in row.objects], _version_of(row.objects)
         )
 
-    def _guessed(self, image: str, mask: Mask, *, remember: bool) -> Outline:
-        version = _hash(image.encode() + mask.objects.tobytes())
-        if remember:
-            self._shown.get(version, lambda: mask)
-        return Outline(image, "guessed", _instances(mask), version)
-
     def _guess(self, keyword: str, image: str, version: str) -> list[Instance]:
         """The guess that was shown under this version, at the image's own size."""
 
         def again() -> Mask:
             mask = self._focus.masks.of(keyword, image)
-            _check_version(self._guessed(image, mask, remember=False).version, version)
+            _check_version(_version_of_guess(image, mask), version)
             return mask
 
         def enlarge() -> list[Instance]:
@@ -264,10 +256,14 @@ def _version_of(objects: list[PackedInstance]) -> str:
     return _hash(json.dumps([packed["counts"] for packed in objects]).encode())
 
 
+def _version_of_guess(image: str, mask: Mask) -> str:
+    return _hash(image.encode() + mask.objects.tobytes())
+
+
 def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
 def _check_version(version: str, shown: str | None) -> None:
     if shown not in (None, version):
-        raise ConflictError(CHANGED_MEANWHILE)
+        raise ConflictError("The outline has changed since it was shown. Look at it again.")

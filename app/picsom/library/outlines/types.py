@@ -24,8 +24,8 @@ class Outline:
     image: str
     state: OutlineState
     objects: list[Instance]
-    version: str
-    """Names these very pixels. Given back as ``shown``, it makes an edit or approval act on them."""
+    version: str = ""
+    """Given back as ``shown``, it makes an edit act on these very pixels. Guesses from ``many`` have none."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from picsom.library import (
     Shape,
     Stroke,
 )
-from picsom.limits import MAX_LIST_ITEMS, MAX_OUTLINES, MAX_STROKE_POINTS
+from picsom.limits import MAX_LIST_ITEMS, MAX_STROKE_POINTS
 from picsom.web.api.focus import Options
 from picsom.web.api.parameters import DEFAULT_LIMIT, Body, Limit, Narrow, Number, OpenLibrary, Text
 
@@ -108,21 +108,11 @@ def _changed(mended: Mended) -> DrawnChange:
 
 
 @router.get("")
-def list_outlines(
-    library: OpenLibrary,
-    keyword: Text,
-    images: Annotated[tuple[Text, ...], Query(max_length=MAX_OUTLINES)],
-    options: Options,
-) -> Page[DrawnOutline]:
-    """The keyword's outline in each of the images."""
-    found = library.outlines.many(((image, [keyword]) for image in images), options)
-    return Page(len(images), [_drawn(outline) for [outline] in found])
-
-
-@router.get("/image")
-def get_outline(library: OpenLibrary, keyword: Text, image: Text, options: Options) -> DrawnOutline:
-    """In all the detail that an export has."""
-    return _drawn(library.outlines.of(keyword, image, options, full_size=True))
+def get_outline(
+    library: OpenLibrary, keyword: Text, image: Text, options: Options, full_size: bool = False
+) -> DrawnOutline:
+    """The keyword's objects in one image. With `full_size`, in all the detail that an export has."""
+    return _drawn(library.outlines.of(keyword, image, options, full_size=full_size))
 
 
 @router.get("/images")
