@@ -32,8 +32,6 @@ MAX_PHRASES = 16
 """Of one query, wanted or unwanted."""
 MAX_NODES = 256
 """Segments named in one request."""
-MAX_OUTLINES = 50
-"""Shaped for one request."""
 MAX_STROKE_POINTS = 2000
 MAX_FAILED_LOGINS = 5
 """From one address, before it must wait a minute."""
