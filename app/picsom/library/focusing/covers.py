@@ -3,8 +3,8 @@
 import numpy as np
 
 from picsom.arrays import Bools
-from picsom.files.decoding import decode
-from picsom.indexing.describing import THUMBNAIL_SIDE, as_jpeg
+from picsom.files.decoding import as_jpeg, decode
+from picsom.indexing.describing import THUMBNAIL_QUALITY, THUMBNAIL_SIDE
 from picsom.library import geometry
 from picsom.library.focusing.fitting import Fit
 from picsom.library.view import View
@@ -26,7 +26,7 @@ def cover(view: View, fit: Fit) -> bytes:
         return thumbnail
     image = decode(thumbnail, THUMBNAIL_SIDE).image
     region = scores.leaves[place][view.image_rows.segmentation(int(rows[place])).labels]
-    return as_jpeg(image.crop(_square_around(region, image.size)))
+    return as_jpeg(image.crop(_square_around(region, image.size)), THUMBNAIL_QUALITY)
 
 
 def _square_around(region: Bools, size: tuple[int, int]) -> tuple[int, int, int, int]:
