@@ -11,7 +11,8 @@ const redraws = [];
 let drawing = Promise.resolve();
 /** The cause of the redraw that is waiting for its turn. */
 let due = null;
-let revision;
+/** The library's revision when the page was sent, or was last drawn anew. */
+let { revision } = document.body.dataset;
 let askingFor = null;
 
 /** `redraw(cause)` fetches and draws what is stored. The cause is "own", "undo" or "elsewhere". */
@@ -100,7 +101,7 @@ export class Pending {
 }
 
 onStatus((status) => {
-  const moved = revision !== undefined && status.revision !== revision;
+  const moved = status.revision !== revision;
   revision = status.revision;
   if (moved && !askingFor) queueRedraw("elsewhere");
 }, { always: true });

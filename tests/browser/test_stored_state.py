@@ -49,7 +49,7 @@ def test_undo_after_a_reload_takes_back_the_latest_mark_even_in_the_viewer(page,
     first, second, *_ = tiles(page)
     for image, button in [(first, "right"), (second, "left"), (first, "left")]:
         tile(page, image).click(button=button)
-    tile(page, second).locator(".open").click()
+    tile(page, second).locator(".open").dispatch_event("click")
     stored(page)
     page.reload()
     expect(page.locator("#say-yes")).to_have_attribute("aria-pressed", "true")

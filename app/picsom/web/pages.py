@@ -42,7 +42,7 @@ def _page(name: str) -> Callable[[Request, OpenLibrary], Response]:
             "query": query,
             "read_only": settings.read_only,
             "locked": settings.read_only and query not in request.state.visitors_queries,
-            "thumbnails": library.status().thumbnails,
+            "status": library.status(),
             "has_login": bool(settings.password or settings.api_token),
         }
         return templates.TemplateResponse(request, f"{name}.html", facts)
