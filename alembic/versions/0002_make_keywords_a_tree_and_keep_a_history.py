@@ -37,6 +37,7 @@ def upgrade() -> None:
     tree.read_files()
     tree.add_new(keywords)
     tree.follow_files(imported)
+    tree.demote_repeats(imported)
     tree.drop_explained()
     tree.infer_parents()
     tree.merge_twins()
@@ -196,6 +197,17 @@ class Tree:
                 subtrees[ancestor].append(keyword)
         return subtrees
 
+    def demote_repeats(self, imported: sa.Table) -> None:
+        """A flat word that repeats a parent in its file's hierarchy is no keyword of the image's own."""
+        for keyword, subtree in self._subtrees().items():
+            if len(subtree) > 1:
+                named = sa.exists().where(imported.c.image == OLD.c.image)
+                repeats = named.where(_among(imported.c.keyword + 0, subtree)) & ~named.where(
+                    imported.c.keyword + 0 == keyword
+                )
+                listed = OLD.update().filter_by(keyword=keyword, state="listed", source="file")
+                self.db.execute(listed.where(repeats).values(state="implied"))
+
     def drop_explained(self) -> None:
         """An implied tagging is not needed where the image has a descendant."""
         other = OLD.alias()
@@ -294,8 +306,10 @@ class Tree:
 
     def count(self) -> None:
         counts = sa.table("keyword_counts", *map(sa.column, ("keyword", "images", "revision")))
+        images = sa.table("images", sa.column("number"), sa.column("first_path"))
+        present = (images.c.number == OLD.c.image) & images.c.first_path.is_not(None)
         for keyword, subtree in self._subtrees().items():
-            members = sa.select(sa.func.count(OLD.c.image.distinct()))
+            members = sa.select(sa.func.count(OLD.c.image.distinct())).where(present)
             members = members.where(_among(OLD.c.keyword, subtree), sa.column("accepted", sa.Boolean))
             self.db.execute(
                 counts.insert().values(keyword=keyword, images=members.scalar_subquery(), revision=0)
@@ -359,7 +373,7 @@ def _create_tables() -> sa.Table:
         "keyword_counts",
         sa.Column("keyword", sa.Integer, primary_key=True, autoincrement=False),
         sa.Column(
-            "images", sa.Integer, nullable=False, comment="Through descendants, with or without a file"
+            "images", sa.Integer, nullable=False, comment="Those that have a file, through descendants"
         ),
         sa.Column("revision", sa.Integer, nullable=False),
     )

@@ -54,3 +54,9 @@ def test_counts_and_filters_follow_edits_and_deleted_files(library, tmp_path):
     assert_consistent(library)
     library.keywords.rename("rare", "soil")
     assert_consistent(library)
+    deletion = library.keywords.delete("red")
+    library.remove_folder(tmp_path / "more")
+    library.history.undo(deletion.id)
+    assert library.keywords.get("red").images == 30
+    library.index(tmp_path / "more")
+    assert_consistent(library)

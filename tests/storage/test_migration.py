@@ -90,7 +90,7 @@ def old(database, tmp_path):
 def members(catalogue):
     with catalogue.reading() as db:
         found = {each.full_name: keywords.members(db, each.id) for each in keyword_tree.load(db)}
-        counts = keyword_counts.present(db, keyword_counts.of_absent(db))
+        counts = keyword_counts.every(db)
         assert [counts[each.id] for each in keyword_tree.load(db)] == list(map(len, found.values()))
     return found
 
@@ -109,7 +109,7 @@ def read(catalogue, image, *hierarchies):
 
 
 def test_the_tree_comes_from_the_files_lists_and_ids_stay(old):
-    old.tag(1, "Animals/Mammals/cat", "cat")
+    old.tag(1, "Animals/Mammals/cat", "cat", "Mammals", "Animals")
     old.tag(2, "Animals/owl")
     old.tag(3, "cat", source="app")
     with old.migrated() as catalogue:

@@ -1,42 +1,50 @@
-"""Keep each keyword's count and revision in step with the writes, so that listing them counts nothing."""
+"""Keep each keyword's count and revision in step with the writes, so that listing them counts nothing.
+
+A count is of the images that have a file, and have the keyword or a descendant of it. Each write adjusts it,
+at a cost that follows the images concerned and not the library.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain
 
-from sqlalchemy import Connection, Table, distinct, func, select
+from sqlalchemy import Connection, Table, distinct, exists, func, select
 
 from picsom.storage import keyword_tree
-from picsom.storage.catalogue import advance, chunks, upsert
+from picsom.storage.catalogue import advance, chunks, one_of, upsert
 from picsom.storage.keyword_tree import KeywordTree
-from picsom.storage.rows import Transition, Values
+from picsom.storage.rows import Transition
 from picsom.storage.tables import images, keyword_counts, keywords, taggings
 
 REVISION = "keyword_revision"
-ABSENT_REVISION = "absent_taggings_revision"
 
-KeywordSets = Counter[frozenset[int]]
-"""How many images have each combination of keywords."""
-
+_PRESENT = images.c.first_path.is_not(None)
 _ACCEPTED = select(taggings.c.image, taggings.c.keyword).where(taggings.c.accepted)
-_ABSENT = select(images.c.number).where(images.c.first_path.is_(None), images.c.merged_into.is_(None))
+_COUNT = (
+    select(func.count(distinct(taggings.c.image)))
+    .join_from(taggings, images)
+    .where(taggings.c.accepted, _PRESENT)
+)
 
 
-def present(db: Connection, absent: KeywordSets) -> dict[int, int]:
-    """For each keyword, how many images that have a file have it or a descendant."""
-    counts = Counter(dict(db.execute(select(keyword_counts.c.keyword, keyword_counts.c.images)).all()))
-    counts.subtract(_tally(keyword_tree.load(db), absent))
-    return counts
-
-
-def of_absent(db: Connection) -> KeywordSets:
-    """It holds while no file comes or goes, and the fact ``ABSENT_REVISION`` stays."""
-    return _sets(_keywords_on(db, db.scalars(_ABSENT).all()).values())
+def every(db: Connection) -> dict[int, int]:
+    return Counter(dict(db.execute(select(keyword_counts.c.keyword, keyword_counts.c.images)).all()))
 
 
 def of(db: Connection, keyword: int) -> int:
-    """With the images that have no file just now."""
     return db.scalar(select(keyword_counts.c.images).where(keyword_counts.c.keyword == keyword)) or 0
+
+
+@contextmanager
+def following_files(db: Connection, numbers: Sequence[int]) -> Iterator[None]:
+    """Around a write that may give these images their first file, or take their last."""
+    before = _present(db, numbers)
+    yield
+    after = _present(db, numbers)
+    if on_images := _keywords_on(db, before ^ after):
+        came, went = ([own for image, own in on_images.items() if image in each] for each in (after, before))
+        _store(db, _growth(keyword_tree.load(db), came, went))
 
 
 def follow(db: Connection, table: Table, transitions: Sequence[Transition]) -> None:
@@ -67,20 +75,14 @@ def rebuild(db: Connection) -> None:
 def _follow_taggings(db: Connection, transitions: Sequence[Transition]) -> None:
     written = [row for before, after in transitions if (row := after or before)]
     numbers = {row["image"] for row in written}
-    paths = (
-        db.scalars(select(images.c.first_path).where(images.c.number.in_(some))).all()
-        for some in chunks(numbers)
-    )
-    if None in chain.from_iterable(paths):
-        advance(db, ABSENT_REVISION)
+    present = _present(db, numbers)
     now = _keywords_on(db, numbers)
     earlier = {image: set(now[image]) for image in numbers}
     for row, (before, _) in zip(written, transitions, strict=True):
         held = earlier[row["image"]]
         (held.add if before and before["accepted"] else held.discard)(row["keyword"])
     tree = keyword_tree.load(db)
-    growth = _tally(tree, _sets(now.values()))
-    growth.subtract(_tally(tree, _sets(earlier.values())))
+    growth = _growth(tree, (now[image] for image in present), (earlier[image] for image in present))
     own = {row["keyword"] for row in written}
     # A rejection holds for the descendants too.
     rejected = {row["keyword"] for row in chain(*transitions) if row and not row["accepted"]}
@@ -91,19 +93,52 @@ def _follow_taggings(db: Connection, transitions: Sequence[Transition]) -> None:
 def _follow_tree(db: Connection, transitions: Sequence[Transition]) -> None:
     keyword_tree.invalidate(db)
     tree = keyword_tree.load(db)
+    earlier = {before["id"]: before for before, after in transitions if before and after}
 
-    def counted_under(row: Values) -> set[int]:
-        return set() if row["retired"] else {*tree.lineage(row["parent"]), row["id"]}
+    def earlier_lineage(keyword: int) -> set[int]:
+        found: set[int] = set()
+        above: int | None = keyword
+        while above is not None:
+            row = earlier.get(above)
+            if above in found or (row["retired"] if row else above not in tree):
+                return set()
+            found.add(above)
+            above = row["parent"] if row else tree[above].parent
+        return found
 
-    stale: set[int] = set()
-    touched: set[int] = set()
-    for before, after in transitions:
-        if before and after:  # no image has a keyword at the moment when its row comes or goes
-            stale |= counted_under(before) ^ counted_under(after)
-        if after:
-            touched.update(tree.subtree(after["id"]))
-    _store(db, dict.fromkeys(touched, 0))
-    _recount(db, tree, [keyword for keyword in stale if keyword in tree])
+    # No image has a keyword at the moment when its row comes or goes.
+    written = [after["id"] for _, after in transitions if after]
+    gained: dict[int, set[int]] = defaultdict(set)
+    lost: dict[int, set[int]] = defaultdict(set)
+    for keyword in {*earlier, *chain(*map(tree.subtree, earlier))}:
+        old, new = earlier_lineage(keyword), set(tree.lineage(keyword))
+        for ancestor in old ^ new:
+            (gained if ancestor in new else lost)[ancestor].add(keyword)
+    revived = {keyword for keyword, own in gained.items() if keyword in own}
+    growth = dict.fromkeys(chain(*map(tree.subtree, written)), 0)
+    for keyword in filter(tree.__contains__, {*gained, *lost} - revived):
+        kept = set(tree.subtree(keyword)) - gained[keyword]
+        growth[keyword] = _count_only(db, gained[keyword], kept) - _count_only(db, lost[keyword], kept)
+    _store(db, growth)
+    _recount(db, tree, revived)
+
+
+def _count_only(db: Connection, ids: set[int], others: set[int]) -> int:
+    """The images that have one of these keywords, and none of the others."""
+    if not ids:
+        return 0
+    other = taggings.alias()
+    # The sum makes the database read the image's few taggings, and not look up each of the others.
+    both = exists().where(
+        other.c.image == taggings.c.image, other.c.accepted, one_of(other.c.keyword + 0, others)
+    )
+    return db.scalars(_COUNT.where(one_of(taggings.c.keyword, ids), ~both)).one()
+
+
+def _present(db: Connection, numbers: Iterable[int]) -> set[int]:
+    paths = select(images.c.number, images.c.first_path)
+    found = (db.execute(paths.where(images.c.number.in_(chunk))).all() for chunk in chunks(numbers))
+    return {number for number, path in chain.from_iterable(found) if path is not None}
 
 
 def _keywords_on(db: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:
@@ -114,23 +149,19 @@ def _keywords_on(db: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:
     return found
 
 
-def _sets(on_images: Iterable[set[int]]) -> KeywordSets:
-    return Counter(map(frozenset, on_images))
-
-
-def _tally(tree: KeywordTree, sets: KeywordSets) -> Counter[int]:
-    """An image counts once under a parent, however many of its children it has."""
-    counts: Counter[int] = Counter()
-    for held, times in sets.items():
+def _growth(tree: KeywordTree, now: Iterable[set[int]], earlier: Iterable[set[int]]) -> Counter[int]:
+    """From each image's keywords. An image counts once under a parent, however many children it has."""
+    combinations = Counter(map(frozenset, now))
+    combinations.subtract(map(frozenset, earlier))
+    growth: Counter[int] = Counter()
+    for held, times in combinations.items():
         for keyword in set(chain(*map(tree.lineage, held))):
-            counts[keyword] += times
-    return counts
+            growth[keyword] += times
+    return growth
 
 
 def _recount(db: Connection, tree: KeywordTree, ids: Iterable[int]) -> None:
-    count = select(func.count(distinct(taggings.c.image))).where(taggings.c.accepted)
-    counts = {each: db.scalar(count.where(tree.covers(each))) or 0 for each in ids}
-    _store(db, counts, adding=False)
+    _store(db, {each: db.scalars(_COUNT.where(tree.covers(each))).one() for each in ids}, adding=False)
 
 
 def _store(db: Connection, counts: Mapping[int, int], *, adding: bool = True) -> None:

@@ -7,11 +7,11 @@ from secrets import token_hex
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import ColumnElement, Connection, Engine, Integer, Row, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Engine, Row, select
 
 from picsom.errors import ConflictError, InputError, NotFoundError
 from picsom.files.keywords import LEVEL_SEPARATOR, Hierarchy, hierarchy_key, keyword_key, parse_keyword
-from picsom.storage.catalogue import fact, set_fact
+from picsom.storage.catalogue import fact, one_of, set_fact
 from picsom.storage.tables import keywords, taggings
 
 STAMP = "keyword_tree"
@@ -127,8 +127,8 @@ class KeywordTree:
         return found
 
     def covers(self, keyword: int) -> ColumnElement[bool]:
-        """The taggings in its subtree. The ids are written out: a statement can bind only so many."""
-        return taggings.c.keyword.in_(bindparam(None, self.subtree(keyword), Integer, literal_execute=True))
+        """The taggings in its subtree."""
+        return one_of(taggings.c.keyword, self.subtree(keyword))
 
     def lineage(self, keyword: int | None) -> list[int]:
         """From the root down to itself. Empty for a keyword that is gone."""

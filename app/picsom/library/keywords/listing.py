@@ -13,7 +13,6 @@ from picsom.files.keywords import keyword_key, parse_keyword
 from picsom.library.context import LibraryContext
 from picsom.library.listing import Page, page_of
 from picsom.storage import keyword_counts, keyword_tree, keywords
-from picsom.storage.catalogue import fact
 from picsom.storage.keyword_tree import Keyword, KeywordTree, is_rooted
 
 NEAR_MISS = 0.7
@@ -50,26 +49,26 @@ class KeywordListing:
     def listing(self, limit: int | None = None, offset: int = 0) -> Page[KeywordInfo]:
         """The keywords in use, the commonest first."""
         with self._catalogue.reading() as db:
-            tree, counts = self._counted(db)
+            tree, counts = keyword_tree.load(db), keyword_counts.every(db)
             in_use = sorted((each for each in tree if counts[each.id] > 0), key=lambda each: -counts[each.id])
             page = page_of(in_use, limit, offset)
             return Page(page.total, self._with_covers(db, page.items, counts))
 
     def get(self, keyword: str) -> KeywordInfo:
         with self._catalogue.reading() as db:
-            tree, counts = self._counted(db)
-            return self._with_covers(db, [tree.find(keyword)], counts)[0]
+            found = keywords.find(db, keyword)
+            return self._with_covers(db, [found], {found.id: keyword_counts.of(db, found.id)})[0]
 
     def tree(self) -> list[KeywordNode]:
         """All keywords, used or not: each is followed by its descendants, and siblings go by name."""
         with self._catalogue.reading() as db:
-            tree, counts = self._counted(db)
+            tree, counts = keyword_tree.load(db), keyword_counts.every(db)
         return [KeywordNode(*_described(each, counts)) for each in tree]
 
     def similar(self, text: str, limit: int = 8) -> list[KeywordMatch]:
         """The keyword that a text names, then those that it begins, is part of, or nearly spells."""
         with self._catalogue.reading() as db:
-            tree, counts = self._counted(db)
+            tree, counts = keyword_tree.load(db), keyword_counts.every(db)
         try:
             levels = parse_keyword(text)
         except InputError:
@@ -79,15 +78,6 @@ class KeywordListing:
         ranks = _ranks(keyword_key(levels[-1]), spellings) | dict.fromkeys(named, -1.0)
         best = heapq.nsmallest(limit, ranks, key=lambda each: (ranks[each], -counts[each], tree[each].name))
         return [KeywordMatch(*_described(tree[each], counts), named == [each]) for each in best]
-
-    def _counted(self, db: Connection) -> tuple[KeywordTree, dict[int, int]]:
-        cache = self._context.view().cache
-
-        def count() -> dict[int, int]:
-            state = "keywords of absent images", fact(db, keyword_counts.ABSENT_REVISION)
-            return keyword_counts.present(db, cache.get(state, partial(keyword_counts.of_absent, db)))
-
-        return keyword_tree.load(db), cache.get(("keyword counts", keywords.revision(db)), count)
 
     def _with_covers(
         self, db: Connection, chosen: list[Keyword], counts: dict[int, int]

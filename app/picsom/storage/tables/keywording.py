@@ -48,7 +48,7 @@ keyword_counts = Table(
     "keyword_counts",
     metadata,
     Column("keyword", Integer, primary_key=True, autoincrement=False),
-    Column("images", Integer, nullable=False, comment="Through descendants, with or without a file"),
+    Column("images", Integer, nullable=False, comment="Those that have a file, through descendants"),
     Column("revision", Integer, nullable=False),
 )
 
