@@ -64,6 +64,22 @@ function likely({ name }) {
     element("span", {}, `${number(likely)} more likely`), element("span", { class: "quiet" }, `${percent(precision)} sure`));
 }
 
+/** A plain cover shows at once. Focused ones take the server a moment each, so they follow one at a time. */
+const onScreen = new Set();
+let isFocusing = false;
+const watcher = new IntersectionObserver(async (entries) => {
+  for (const { target, isIntersecting } of entries) onScreen[isIntersecting ? "add" : "delete"](target);
+  if (isFocusing) return;
+  isFocusing = true;
+  for (const cover of onScreen) {
+    onScreen.delete(cover);
+    watcher.unobserve(cover);
+    const focused = element("img", { src: `${cover.src}&focused=true`, alt: "" });
+    await focused.decode().then(() => cover.replaceWith(focused), () => {});
+  }
+  isFocusing = false;
+});
+
 function row(term) {
   const { name, path, images, synonyms, children } = term;
   const fold = children.length && !matching
@@ -75,6 +91,7 @@ function row(term) {
       element("span", { class: "clipped" }, element("strong", {}, path.at(-1)), element("small", { class: "quiet" }, synonyms.join(", ")))),
     likely(term), element("span", { class: "count" }, number(images)),
     !readOnly && element("button", { class: "edit plain square", "aria-label": `Edit ${name}`, click: (event) => openMenu(term, event.currentTarget) }, icon("dots")));
+  if (images) watcher.observe(cover);
   item.style.setProperty("--depth", path.length - 1);
   return item;
 }

@@ -8,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from sqlalchemy import Connection
 
-from picsom.errors import InputError
+from picsom.errors import InputError, NotFoundError
 from picsom.files.keywords import keyword_key, parse_keyword
 from picsom.library.context import LibraryContext
 from picsom.library.listing import Page, page_of
@@ -58,6 +58,11 @@ class KeywordListing:
         with self._catalogue.reading() as db:
             found = keywords.find(db, keyword)
             return self._with_covers(db, [found], {found.id: keyword_counts.of(db, found.id)})[0]
+
+    def cover(self, keyword: str) -> str:
+        if (cover := self.get(keyword).cover) is None:
+            raise NotFoundError(f"No picture has the keyword {keyword!r}.")
+        return cover
 
     def tree(self) -> list[KeywordNode]:
         """All keywords, used or not: each is followed by its descendants, and siblings go by name."""

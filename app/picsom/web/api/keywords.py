@@ -65,9 +65,11 @@ def get_keyword(library: OpenLibrary, keyword: Text) -> KeywordInfo:
 
 
 @router.get("/cover", response_class=Jpeg)
-def get_cover(library: OpenLibrary, keyword: Text) -> Jpeg:
-    """A small picture of the thing that it names."""
-    return Jpeg(library.focus.cover(keyword), lasting=False)
+def get_cover(library: OpenLibrary, keyword: Text, focused: bool = False) -> Jpeg:
+    """One of its thumbnails. A `focused` one is cropped to the thing that it names, which takes a moment."""
+    if focused:
+        return Jpeg(library.focus.cover(keyword), lasting=False)
+    return Jpeg(library.images.thumbnail(library.keywords.cover(keyword)), lasting=False)
 
 
 @router.get("/similar")
