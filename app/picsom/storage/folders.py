@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, delete, func, insert, or_, select, update
 
 from picsom.files.formats import is_image_name
-from picsom.storage import search_terms
+from picsom.storage import keyword_counts, search_terms
 from picsom.storage.catalogue import chunks, upsert
 from picsom.storage.images import is_under
 from picsom.storage.tables import files, folders, former_files, images
@@ -184,7 +184,8 @@ def settle(db: Connection, numbers: Iterable[int]) -> None:
     """Bring the first path and the search terms of images up to date after their files have changed."""
     first = select(func.min(files.c.path)).where(files.c.image == images.c.number).scalar_subquery()
     for chunk in chunks(set(numbers)):
-        db.execute(update(images).where(images.c.number.in_(chunk)).values(first_path=first))
+        with keyword_counts.following_files(db, chunk):
+            db.execute(update(images).where(images.c.number.in_(chunk)).values(first_path=first))
         search_terms.refresh(db, chunk)
 
 
