@@ -99,7 +99,7 @@ def _decode(file: IO[bytes], longest: int, max_pixels: int, named_raw: bool) -> 
 
 def _render_raw(file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
     developed, size = develop(file, longest, max_pixels)
-    return DecodedImage(developed.resize(_fit(size, longest), reducing_gap=2), *size)
+    return DecodedImage(developed.resize(fitted(size, longest), reducing_gap=2), *size)
 
 
 def _render_jpeg_xl(file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
@@ -114,7 +114,7 @@ def _render_jpeg_xl(file: IO[bytes], longest: int, max_pixels: int) -> DecodedIm
 
 
 def _render(opened: ImageFile.ImageFile, file: IO[bytes], longest: int, max_pixels: int) -> DecodedImage:
-    full, size = opened.size, _fit(opened.size, longest)
+    full, size = opened.size, fitted(opened.size, longest)
     # A progressive JPEG keeps all its coefficients in memory, however small the result.
     check_pixels(full, max_pixels if opened.info.get("progressive") else MAX_PIXELS)
     drafted = opened.draft(None, size)
@@ -140,7 +140,7 @@ def _finish(
     points: CodePoints | None = None,
 ) -> DecodedImage:
     """Scale first, so that colour and orientation, which `opened` tells, are corrected on few pixels."""
-    (width, height), size = full, _fit(full, longest)
+    (width, height), size = full, fitted(full, longest)
     image = to_eight_bits(loaded)
     background = background_for(image)
     if image.size != size:
@@ -160,7 +160,7 @@ def _finish(
     )
 
 
-def _fit(size: tuple[int, int], longest: int) -> tuple[int, int]:
+def fitted(size: tuple[int, int], longest: int) -> tuple[int, int]:
     scale = min(1, longest / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
