@@ -27,7 +27,9 @@ def test_filters_combine(library):
     assert len(having(library, "RED", "grass")) == 10
     assert len(having(library, "red", without=("grass",))) == 20
     assert having(library, "red", under="water") == having(library, "red", "water")
-    assert having(library, under="wat") == having(library, under="WATER") == having(library, under="%") == []
+    for near_miss in ("wat", "WATER", "%"):
+        with pytest.raises(NotFoundError, match="no subfolder"):
+            having(library, under=near_miss)
 
 
 def test_case_and_unicode_form_do_not_split_a_keyword(library):

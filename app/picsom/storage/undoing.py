@@ -46,16 +46,18 @@ def _replay(writer: Writer, step: Step) -> tuple[int, int]:
     going, coming, kept = [], [], 0
     for key, (old, new) in zip(keys, step.transitions, strict=True):
         row = current.get(key)
-        # Of a row that stays, only the columns that the change wrote are its concern.
-        written = [name for name in new if old[name] != new[name]] if old and new else None
-        if row and old and new and written and all(row[name] == old[name] for name in written):
-            coming.append(row | {name: new[name] for name in written})
-        elif row == old:
-            coming.append(new) if new else going.append(row or {})
-        elif not step.separable:
-            raise ConflictError(CHANGED_SINCE)
-        else:
+        if row and old and new:
+            # Of a row that stays, only the columns that the change wrote are its concern.
+            written = [name for name in new if old[name] != new[name]]
+            old, new = (row | {name: side[name] for name in written} for side in (old, new))
+        if row != old:
+            if not step.separable:
+                raise ConflictError(CHANGED_SINCE)
             kept += row != new
+        elif new:
+            coming.append(new)
+        elif row:
+            going.append(row)
     in_use = _in_use(writer.db, table, going)
     if in_use and not step.separable:
         raise ConflictError("later changes build on it")

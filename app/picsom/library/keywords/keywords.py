@@ -8,7 +8,7 @@ from picsom.errors import ConflictError, InputError, NotFoundError
 from picsom.files.keyword_files import KeywordRow, read_keyword_file
 from picsom.files.keywords import LEVEL_SEPARATOR, clean_keyword
 from picsom.library.history import History
-from picsom.library.keywords.edit import Edit as Edit
+from picsom.library.keywords.edit import Edit
 from picsom.library.keywords.listing import KeywordListing
 from picsom.library.keywords.path_matching import PathMatcher
 from picsom.library.keywords.vocabulary import VocabularyExchange
