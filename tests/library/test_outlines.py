@@ -211,6 +211,7 @@ SQUARES = [{"segmentation": [[left, 0, left + 10, 0, left + 10, 10, left, 10]]} 
 def test_imported_outlines_are_approved_and_never_replace_stored_ones(library, image, load_coco):
     assert load_coco(*SQUARES, SQUARES[0] | {"category_id": 2, "score": 0.9}).unmatched == []
     load_coco(SQUARES[0])
+    assert library.outlines.approve("red", {image: None}).change is None
     outline = library.outlines.of("red", image)
     assert (outline.state, [one.shape.area for one in outline.objects]) == ("approved", [100, 100])
     assert library.outlines.of("toy|ball", image).state == "guessed"

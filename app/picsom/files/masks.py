@@ -1,15 +1,10 @@
-"""Write where a keyword is as a picture: a PNG mask, or a cut-out."""
+"""Cut what a mask covers out of an image."""
 
 import io
 
 from PIL import Image
 
 from picsom.arrays import Bools
-
-
-def mask_png(mask: Bools) -> bytes:
-    """Grey, with 255 inside and 0 outside."""
-    return _png(Image.fromarray(mask).convert("L"))
 
 
 def cut_out_png(image: Image.Image, mask: Bools) -> bytes:
@@ -19,10 +14,6 @@ def cut_out_png(image: Image.Image, mask: Bools) -> bytes:
     # Pixels outside are blanked too: a reader that ignores transparency must not reveal them.
     cut_out = Image.new("RGBA", alpha.crop(box).size)
     cut_out.paste(image.crop(box), mask=alpha.crop(box))
-    return _png(cut_out)
-
-
-def _png(image: Image.Image) -> bytes:
     stream = io.BytesIO()
-    image.save(stream, "PNG", compress_level=2)
+    cut_out.save(stream, "PNG", compress_level=2)
     return stream.getvalue()

@@ -12,7 +12,7 @@ import { putDown, tools } from "./tools.js";
 const SLOW_MS = 2000;
 const STATES = {
   guessed: "PicSOM’s guess",
-  mended: "Mended, and not yet approved",
+  mended: "Mended, not approved",
   approved: "Approved",
   outdated: "The picture has been cropped or turned since. Look again",
 };
@@ -21,6 +21,7 @@ const STATES = {
 let subject = null;
 let outline = null;
 let asked = 0;
+let fetching = Promise.resolve();
 
 const image = () => shown.item?.image;
 const isOn = () => Boolean(subject && $("viewer").open && image());
@@ -66,8 +67,10 @@ async function store(path, body) {
     if (image() === edited) draw(answer.outlines[0]);
     return answer;
   } catch (error) {
-    if (image() === edited) draw(outline);
-    if (image() === edited) fetchOutline();
+    if (image() === edited) {
+      draw(outline);
+      fetchOutline();
+    }
     throw error;
   }
 }
@@ -83,8 +86,13 @@ async function conclude(path, bodyOf) {
   if (image() === judged) await moveOn();
 }
 
-const approve = () =>
-  outline.state === "approved" ? moveOn() : conclude("approve", (judged) => ({ shown: { [judged]: outline.version } }));
+/** An outline that is approved already leads on, and the last one out of the viewer. */
+async function approve() {
+  if (outline.state !== "approved") return conclude("approve", (judged) => ({ shown: { [judged]: outline.version } }));
+  const before = image();
+  await moveOn();
+  if (image() === before) $("viewer").close();
+}
 
 async function prepare(opened) {
   const slow = setTimeout(() => ($("preparing").hidden = false), SLOW_MS);
@@ -105,7 +113,7 @@ function show() {
   draw(null);
   if (!isOn()) return;
   $("mending-title").textContent = `Where is “${subject.keyword}”?`;
-  fetchOutline();
+  fetching = fetchOutline();
   const opened = image();
   setTimeout(() => canMend() && image() === opened && prepare(opened), PAUSE_MS);
 }
@@ -122,4 +130,5 @@ $("approve").addEventListener("click", approve);
 $("rule-out").addEventListener("click", () => conclude("rule-out", (judged) => ({ image: judged })));
 $("unapprove").addEventListener("click", () => store("approve", { shown: { [image()]: outline.version }, approved: false }));
 $("start-again").addEventListener("click", () => change("POST", "outlines/clear", { keyword: subject.keyword, images: [image()] }));
-onChange(() => void (isOn() && fetchOutline()));
+// Shaping a mask may take seconds, which the page's other redraws need not wait for.
+onChange(() => void (fetching = fetching.then(() => isOn() && fetchOutline())));

@@ -18,6 +18,7 @@ from picsom.files.shapes import Instance, union
 from picsom.library.exports.job import ExportJob, safe_name
 from picsom.library.exports.selection import Chosen
 from picsom.library.focusing.types import FocusOptions
+from picsom.library.geometry import mask_png
 from picsom.library.outlines.types import Outline
 from picsom.limits import MAX_DECODED_PIXELS
 
@@ -44,7 +45,7 @@ def mask_files(job: ExportJob) -> Iterator[Member]:
     return (
         Member(
             names.claim(_png_name(keyword, image)),
-            masks.mask_png(union([one.shape for one in found], image.size)),
+            mask_png(union([one.shape for one in found], image.size)),
         )
         for image, objects in _outlined(job)
         for keyword, found in objects.items()

@@ -10,6 +10,7 @@ from PIL import Image
 
 from picsom.arrays import Floats, Pixels
 from picsom.errors import InputError
+from picsom.files.decoding import fitted
 from picsom.files.shapes import Shape, Size
 from picsom.library import geometry
 from picsom.library.cache import ResultCache
@@ -85,11 +86,6 @@ class Outliner:
         labels = view.image_rows.segmentation(view.row(self._context.number(image))).labels
         column, row, _, _ = geometry.in_pixels((*point, *point), labels.shape[1], labels.shape[0])
         return geometry.box_around(labels == labels[row, column])
-
-
-def fitted(size: Size, longest: int) -> Size:
-    scale = min(1, longest / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def _positive(logits: Floats, size: Size) -> Shape:

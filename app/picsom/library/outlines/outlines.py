@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from picsom.errors import ConflictError, InputError, NotFoundError
-from picsom.files.masks import mask_png
+from picsom.files.decoding import fitted
 from picsom.files.shapes import Instance, PackedInstance, Shape, Size, union
 from picsom.library.browsing.images import EVERYTHING
 from picsom.library.cache import ResultCache
@@ -18,9 +18,10 @@ from picsom.library.focusing.focus import Focus
 from picsom.library.focusing.training import member_rows
 from picsom.library.focusing.types import DEFAULTS, FocusOptions, FocusOrder, Mask
 from picsom.library.focusing.verdicts import held
+from picsom.library.geometry import mask_png
 from picsom.library.listing import Page
 from picsom.library.outlines import mending
-from picsom.library.outlines.outliner import DRAWING_SIDE, PREVIEW_SIDE, Outliner, fitted
+from picsom.library.outlines.outliner import DRAWING_SIDE, PREVIEW_SIDE, Outliner
 from picsom.library.outlines.types import FocusedOutline, Mended, Outline, OutlineSummary, Prompt, Stroke
 from picsom.limits import MEGABYTE
 from picsom.storage import history, images, keywords, outlines, visibility
@@ -141,16 +142,18 @@ class Outlines:
     def approve(self, keyword: str, shown: Mapping[str, str | None], approved: bool = True) -> Mended:
         """Keep outlines as they are, and let them teach. ``shown`` has each image's version, or None."""
         old = [self._editable(keyword, image, version) for image, version in shown.items()]
-        old = [outline for outline in old if approved or outline.state == "approved"]
         with history.recording(self._catalogue) as change:
             found = held(change.db, keyword, images.numbers_of(change.db, list(shown)))
-            new = []
+            new, count = [], 0
             for outline in old:
                 latest = self._latest(change.db, found.id, outline)
                 _check_version(latest.version, shown[outline.image])
-                new.append(self._put(change, found.id, latest, "approved" if approved else "mended"))
+                if (latest.state == "approved") != approved:
+                    latest = self._put(change, found.id, latest, "approved" if approved else "mended")
+                    count += 1
+                new.append(latest)
             verb = "Approved" if approved else "Took back the approval of"
-            change.summary = f"{verb} “{found.name}” in {history.pictures(len(new))}"
+            change.summary = f"{verb} “{found.name}” in {history.pictures(count)}"
         return Mended(change.entry, new)
 
     def rule_out(self, keyword: str, image: str) -> Mended:
