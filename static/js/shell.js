@@ -52,7 +52,7 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   toast(element("span", { class: "error" }, event.reason.message));
 });
-addEventListener("visibilitychange", followStatus);
+addEventListener("visibilitychange", () => document.hidden || followStatus());
 addEventListener("click", ({ target }) => target.closest(".menu button")?.closest(".menu").togglePopover(false));
 $("undo-latest")?.addEventListener("click", undoLatest);
 $("theme").addEventListener("click", switchTheme);

@@ -128,7 +128,7 @@ def test_likely_rest_is_accepted_in_one_step_that_can_be_undone(page, library, q
 
 
 def test_check_for_misses_gives_an_interval_once_its_sample_is_judged(page, library, query, having):
-    page.set_viewport_size({"width": 2400, "height": 2000})
+    page.set_viewport_size({"width": 2400, "height": 2600})
     page.goto(f"query?id={query}")
     tiles(page)
     page.click("#check")
