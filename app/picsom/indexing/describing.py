@@ -32,10 +32,6 @@ class Described:
     """One row in an image space, one for each node in a segment space."""
 
 
-def network(name: str, runtime: models.Runtime) -> models.Network:
-    return models.load({model.name: model for model in (models.DINOV2, models.SIGLIP)}[name], runtime)
-
-
 def shrunk(image: Image.Image, longest: int) -> Image.Image:
     scale = longest / max(image.size)
     if scale >= 1:
