@@ -44,7 +44,8 @@ def set_skipped(db: Connection, folder: int, counts: Mapping[str, int]) -> None:
 
 def use_names_as_keywords(db: Connection, folder: int) -> None:
     db.execute(update(folders).where(folders.c.id == folder).values(names_are_keywords=True))
-    db.execute(update(files).where(files.c.folder == folder).values(sidecars=files.c.sidecars // 2 + 1))
+    # No stamp equals its complement, so every file is read again.
+    db.execute(update(files).where(files.c.folder == folder).values(sidecars=-1 - files.c.sidecars))
 
 
 def remove(db: Connection, folder: int) -> None:
