@@ -21,6 +21,9 @@ const EMPTY = {
   unlearned: ["No chances yet", "They come from the refined method, once a round has something relevant to learn from."],
 };
 
+/** No estimate is certain. */
+const chance = ({ probability }) => percent(Math.min(probability, 0.99));
+
 /** A list does not change under the pointer: a picture that is marked stays in it, with its mark. */
 export class Results {
   /** The view that the grid shows, and its items unless that is "found". */
@@ -79,13 +82,13 @@ export class Results {
   }
 
   #layers(item, view) {
-    const always = [view === "likely" && percent(item.probability), item.duplicates?.length && `+${number(item.duplicates.length)} alike`, item.exploring && "Exploring"];
+    const always = [view === "likely" && chance(item), item.duplicates?.length && `+${number(item.duplicates.length)} alike`, item.exploring && "Exploring"];
     const caption = always.filter(Boolean).join(" · ");
     const box = this.query.boxOf(item);
     this.#boxes.set(item.image, String(box));
     return [
       box ? boxLayer(box) : item.node != null && segmentLayer(item, "match"),
-      caption ? captionLayer(caption) : item.probability != null && captionLayer(percent(item.probability), "match"),
+      caption ? captionLayer(caption) : item.probability != null && captionLayer(chance(item), "match"),
     ].filter(Boolean);
   }
 }
