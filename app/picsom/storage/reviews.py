@@ -14,6 +14,7 @@ from picsom.storage.tables import facts, images, keywords, taggings
 from picsom.storage.taggings import holds, on_images
 from picsom.storage.writer import Writer
 
+LATEST_PREDICTIONS = 100
 REVIEWED_UP_TO = "reviewed_up_to"
 """The number of the newest image at the last review."""
 
@@ -30,6 +31,15 @@ def confirmed_members(db: Connection, keyword: int) -> list[int]:
     covered = keyword_tree.load(db).covers(keyword)
     statement = select(taggings.c.image).where(covered, taggings.c.accepted, taggings.c.source != "model")
     return sorted(set(db.scalars(statement).all()))
+
+
+def predictions(db: Connection, keyword: int) -> list[tuple[float, bool]]:
+    """For the questions that were answered, the model's probability beforehand and the answer."""
+    statement = select(taggings.c.probability, taggings.c.accepted).where(
+        taggings.c.keyword == keyword, taggings.c.source == "person", taggings.c.probability.is_not(None)
+    )
+    latest = statement.order_by(taggings.c.made.desc(), taggings.c.image).limit(LATEST_PREDICTIONS)
+    return [(probability, accepted) for probability, accepted in db.execute(latest)]
 
 
 def confirmed_keywords(db: Connection, numbers: Iterable[int]) -> dict[int, set[int]]:

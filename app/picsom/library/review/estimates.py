@@ -4,11 +4,13 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import ref
+from zlib import crc32
 
 import numpy as np
 from sqlalchemy import Connection
 
 from picsom.arrays import Bools, Floats, Ints
+from picsom.files.keywords import LEVEL_SEPARATOR
 from picsom.indexing.describing import embed_texts
 from picsom.library.context import LibraryContext
 from picsom.library.review.types import Scope, Suggestion
@@ -29,6 +31,9 @@ from picsom.storage.keyword_tree import Keyword
 CANDIDATES = 300
 MOST_CANDIDATES = 20_000
 LABELS_PER_SIDE = 200
+CONTRASTED_TERMS = 48
+CONTRAST_PRIOR = 10
+"""The mean of n other names is taken off a name with the weight n / (n + this)."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +41,13 @@ class Estimate:
     rows: Ints
     """The candidates, the likeliest first."""
     probabilities: Floats
+    predictions: Floats
+    """The probabilities before their correction by the keyword's own answers."""
     gains: Floats
     """What a question about each is worth."""
 
     def __getitem__(self, places: Ints | slice) -> "Estimate":
-        return Estimate(self.rows[places], self.probabilities[places], self.gains[places])
+        return Estimate(*(values[places] for values in vars(self).values()))
 
     @classmethod
     def joined(cls, parts: Sequence["Estimate"]) -> "Estimate":
@@ -56,6 +63,8 @@ class Labels:
     confirmed: Ints
     """A sample of the members that are not a model's."""
     rejected: Ints
+    offset: float
+    """How far its answers have been from their predictions, in log odds."""
 
 
 class Estimator:
@@ -70,13 +79,22 @@ class Estimator:
         self._reviewed_up_to = (reviews.reviewed_up_to(db) or 0) if scope.new else 0
         # A filter may be by keywords, so that any answer can change what it lets pass.
         narrowed = None if scope.filter == Filter() else (scope.filter, keywords.revision(db))
-        self._state = narrowed, self._reviewed_up_to
+        self._vocabulary, self._contrasted = view.cache.get(
+            ("terms", keywords.revision(db)), self._read_terms
+        )
+        self._state = narrowed, self._reviewed_up_to, self._contrasted
 
     @cached_property
     def terms(self) -> list[Keyword]:
         if self._scope.keyword is not None:
             return [self._tree.find(self._scope.keyword)]
-        return self._view.cache.get(("terms", keywords.revision(self._db)), lambda: reviews.terms(self._db))
+        return self._vocabulary
+
+    def _read_terms(self) -> tuple[list[Keyword], tuple[str, ...]]:
+        """All the terms, and a sample of their names that one more term seldom changes."""
+        terms = reviews.terms(self._db)
+        names = sorted({term.leaf for term in terms}, key=lambda name: crc32(name.encode()))
+        return terms, tuple(names[:CONTRASTED_TERMS])
 
     @cached_property
     def stamps(self) -> dict[int, Hashable]:
@@ -99,24 +117,24 @@ class Estimator:
             count = min(4 * count, MOST_CANDIDATES)
 
     def estimate(self, keyword: Keyword, count: int = CANDIDATES) -> Estimate:
-        labels = self._labels(keyword)
+        labels = self.labels(keyword)
         if (scored := self.scores(keyword, labels, count)) is None:
-            return Estimate(np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
-        probabilities = calibration.probabilities(self.features(keyword, labels, scored))
+            return Estimate(np.zeros(0, np.intp), *np.zeros((3, 0)))
+        probabilities, predictions = calibration.probabilities(self.features(keyword, labels, scored))
         decided = len(labels.confirmed) + len(labels.rejected)
         gains = expected_gains(probabilities, scored.weights, len(labels.members), decided)
         best = self._index.best_first(scored.rows[: scored.candidates], probabilities[: scored.candidates])
-        return Estimate(scored.rows[best], probabilities[best], gains[best])
+        return Estimate(scored.rows, probabilities, predictions, gains)[best]
 
-    def numbers(self, estimate: Estimate) -> list[int]:
-        return self._view.numbers[estimate.rows].tolist()
+    def numbers(self, rows: Ints) -> list[int]:
+        return self._view.numbers[rows].tolist()
 
     def suggestions(self, estimates: Mapping[Keyword, Estimate]) -> list[Suggestion]:
         found = []
         for keyword, estimate in estimates.items():
-            if not (numbers := self.numbers(estimate)):
+            if not (numbers := self.numbers(estimate.rows)):
                 continue
-            learner = Learner.fit(self._index, self._feedback(keyword, self._labels(keyword)), "both")
+            learner = Learner.fit(self._index, self._feedback(keyword, self.labels(keyword)), "both")
             nodes, records = matched_nodes(learner, estimate.rows), images.records(self._db, numbers)
             for number, probability, node in zip(numbers, estimate.probabilities, nodes, strict=True):
                 image = records[number]
@@ -127,7 +145,7 @@ class Estimator:
                 )
         return found
 
-    def scores(self, keyword: Keyword, labels: Labels, count: int) -> KeywordScores | None:
+    def scores(self, keyword: Keyword, labels: Labels, count: int = CANDIDATES) -> KeywordScores | None:
         """None if there is nothing to learn from, or nothing to ask."""
 
         def compute() -> KeywordScores | None:
@@ -135,23 +153,26 @@ class Estimator:
             undecided[labels.members] = undecided[labels.rejected] = False
             if not undecided.any() or not (self._has_words or len(labels.confirmed)):
                 return None
-            return KeywordScores.of(self._index, self._feedback(keyword, labels), undecided, count)
+            return KeywordScores.of(
+                self._index, self._feedback(keyword, labels), self._name(keyword), undecided, count
+            )
 
         # An ancestor's rejections count too, and its revision moves with every other child.
         said = keywords.revisions(self._db, [keyword.id]), hash(labels.rejected.tobytes())
         return self._view.cache.get(("review", keyword, said, self._state, count), compute)
 
     def features(self, keyword: Keyword, labels: Labels, scored: KeywordScores) -> dict[str, Floats]:
-        numbers = self._view.numbers[np.r_[labels.confirmed, scored.rows]].tolist()
+        numbers = self.numbers(np.r_[labels.confirmed, scored.rows])
         on_images = reviews.confirmed_keywords(self._db, numbers)
         kin = {*self._tree.lineage(keyword.id), *self._tree.subtree(keyword.id)}
         tags = [on_images[number] - kin for number in numbers]
         members, undecided = tags[: len(labels.confirmed)], tags[len(labels.confirmed) :]
-        is_tagged = np.array([bool(each) for each in undecided])
         ratios = log_likelihood_ratios(members, undecided)
-        return calibration.features(scored, len(labels.confirmed), len(labels.rejected), is_tagged, ratios)
+        return calibration.features(
+            scored, len(labels.confirmed), len(labels.rejected), ratios, labels.offset
+        )
 
-    def _labels(self, keyword: Keyword) -> Labels:
+    def labels(self, keyword: Keyword) -> Labels:
         view, db = self._view, self._db
 
         def read() -> Labels:
@@ -160,17 +181,26 @@ class Estimator:
                 view.described(keywords.members(db, keyword.id)),
                 sample(self._index, confirmed, LABELS_PER_SIDE),
                 view.described(keywords.rejections(db, keyword.id)),
+                calibration.offset_from(reviews.predictions(db, keyword.id)),
             )
 
         return view.cache.get(
             ("labels", keyword.id, keywords.revisions(db, self._tree.lineage(keyword.id))), read
         )
 
+    def _name(self, keyword: Keyword) -> Floats | None:
+        if not self._has_words:
+            return None
+        # "Birds|turkey" is named by two levels only where the last one alone would be ambiguous.
+        names = [", ".join(reversed(keyword.name.split(LEVEL_SEPARATOR))), *keyword.synonyms]
+        vectors = embed_texts(names, self._context.runtime)
+        return unit(vectors[0] + vectors.mean(0))
+
     def _feedback(self, keyword: Keyword, labels: Labels) -> Feedback:
-        words = None
-        if self._has_words:
-            # "Birds|turkey" is named by two levels only where the last one alone would be ambiguous.
-            names = [", ".join(reversed(keyword.name.split("|"))), *keyword.synonyms]
-            vectors = embed_texts(names, self._context.runtime)
-            words = unit(vectors[0] + vectors.mean(0))
+        if (words := self._name(keyword)) is not None:
+            # An image that fits all of the vocabulary's names speaks for none of them.
+            others = self._view.cache.get(
+                ("names", self._contrasted), lambda: embed_texts(self._contrasted, self._context.runtime)
+            )[[name != keyword.leaf for name in self._contrasted]]
+            words = unit(words - others.sum(0) / (len(others) + CONTRAST_PRIOR))
         return Feedback(labels.confirmed, sample(self._index, labels.rejected, LABELS_PER_SIDE), words=words)

@@ -4,7 +4,9 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from threading import Lock
 
+from cachetools import LRUCache
 from sqlalchemy import Connection
 
 from picsom.errors import ConflictError, InputError, LimitError
@@ -23,6 +25,7 @@ from picsom.storage.keyword_tree import Keyword
 from picsom.storage.taggings import Decision
 
 EVERYTHING = Scope()
+REMEMBERED_QUESTIONS = 10_000
 
 
 class Review:
@@ -30,14 +33,22 @@ class Review:
         self._context = context
         self._catalogue = context.catalogue
         self._queues = {new: Queue() for new in (False, True)}
+        self._asked: LRUCache[tuple[int, int], float] = LRUCache(REMEMBERED_QUESTIONS)
+        """The prediction for each keyword and image that was asked about, to be stored with its answer."""
+        self._asking = Lock()
         self._preparer = Preparer(self._estimate_one)
 
     def questions(self, limit: int = 20, scope: Scope = EVERYTHING) -> list[Suggestion]:
         """The undecided pairs that are most worth asking about, those of one keyword together."""
         if not 0 <= limit <= MAX_LIST_ITEMS:
             raise LimitError(f"A screen has at most {MAX_LIST_ITEMS:,} questions, not {limit:,}.")
-        with self._estimator(scope) as estimator:
-            return estimator.suggestions(self._queue(scope).questions(estimator, limit)) if limit else []
+        with self.estimator(scope) as estimator:
+            chosen = self._queue(scope).questions(estimator, limit) if limit else {}
+            with self._asking:
+                for keyword, estimate in chosen.items():
+                    pairs = ((keyword.id, number) for number in estimator.numbers(estimate.rows))
+                    self._asked.update(zip(pairs, estimate.predictions.tolist(), strict=True))
+            return estimator.suggestions(chosen)
 
     def answer(self, answers: Sequence[tuple[str, str, bool | None]]) -> Answered:
         """Many of an image's id, a keyword and whether it has it, as one change. None takes one back."""
@@ -45,10 +56,12 @@ class Review:
             tree = keyword_tree.load(change.db)
             named = {name: tree.find(name) for name in {name for _, name, _ in answers}}
             numbers = images.numbers_of(change.db, [image for image, _, _ in answers])
-            said = zip(answers, numbers, strict=True)
-            taggings.decide(
-                change, [Decision(named[name].id, number, yes) for (_, name, yes), number in said]
-            )
+            with self._asking:
+                decisions = [
+                    Decision(named[name].id, number, yes, self._asked.get((named[name].id, number)))
+                    for (_, name, yes), number in zip(answers, numbers, strict=True)
+                ]
+            taggings.decide(change, decisions)
             if change.steps and reviews.reviewed_up_to(change.db) is None:
                 reviews.set_reviewed(change)
             change.summary = _summary([yes for *_, yes in answers], set(named.values()))
@@ -65,7 +78,7 @@ class Review:
         self, scope: Scope = EVERYTHING, at_least: float = LIKELY, limit: int | None = None, offset: int = 0
     ) -> Likely:
         """The undecided pairs with at least this probability, by keyword, and the likeliest first."""
-        with self._estimator(scope) as estimator:
+        with self.estimator(scope) as estimator:
             found = _likely(estimator, at_least)
             total = sum(len(estimate.rows) for estimate in found.values())
             start, stop, page = offset, total if limit is None else offset + limit, {}
@@ -79,7 +92,7 @@ class Review:
 
         Given that list's ``digest``, nothing is tagged unless the list is still the same.
         """
-        with self._estimator(scope) as estimator:
+        with self.estimator(scope) as estimator:
             tags = _tags(estimator, _likely(estimator, at_least))
         if digest not in (None, _digest(tags)):
             raise ConflictError("The likely pictures have changed meanwhile. Look at them again first.")
@@ -93,7 +106,7 @@ class Review:
     def outlooks(self) -> Outlooks:
         """For the keywords that have been estimated so far. ``prepare`` does the rest."""
         queue = self._queue(EVERYTHING)
-        with self._estimator(EVERYTHING) as estimator:
+        with self.estimator(EVERYTHING) as estimator:
             outdated = set(queue.outdated(estimator))
             known = [(term, queue.summaries[term.id]) for term in estimator.terms if term not in outdated]
         return Outlooks([Outlook(term.name, one.likely, one.precision) for term, one in known], len(outdated))
@@ -124,7 +137,7 @@ class Review:
 
     def _estimate_one(self, scope: Scope) -> bool:
         queue = self._queue(scope)
-        with self._estimator(scope) as estimator:
+        with self.estimator(scope) as estimator:
             if outdated := queue.outdated(estimator):
                 queue.update(estimator, outdated[0])
         return bool(outdated)
@@ -133,7 +146,7 @@ class Review:
         return self._queues[scope.new]
 
     @contextmanager
-    def _estimator(self, scope: Scope) -> Iterator[Estimator]:
+    def estimator(self, scope: Scope) -> Iterator[Estimator]:
         view = self._context.view()
         with self._catalogue.frozen() as db:
             yield Estimator(self._context, view, db, scope)
@@ -151,7 +164,7 @@ def _tags(estimator: Estimator, found: dict[Keyword, Estimate]) -> list[Decision
         Decision(keyword.id, number, True, probability)
         for keyword, estimate in found.items()
         for number, probability in zip(
-            estimator.numbers(estimate), estimate.probabilities.tolist(), strict=True
+            estimator.numbers(estimate.rows), estimate.probabilities.tolist(), strict=True
         )
     ]
 

@@ -21,12 +21,12 @@ class KeywordScores:
     scores: Floats
     cosines: Floats | None
     """Between the keyword's name and each image. None in a library without words."""
-    labels: Bools
-    held_out: Floats
-    """The leave-one-out score of each of the labels."""
 
     @classmethod
-    def of(cls, index: Index, feedback: Feedback, undecided: Bools, count: int) -> "KeywordScores":
+    def of(
+        cls, index: Index, feedback: Feedback, name: Floats | None, undecided: Bools, count: int
+    ) -> "KeywordScores":
+        """``name`` is the keyword's text vector."""
         learner = Learner.fit(index, feedback, "both")
         generator = CandidateGenerator.of(learner)
         candidates = generator.candidates(undecided, count)
@@ -37,15 +37,13 @@ class KeywordScores:
             len(candidates),
             np.r_[np.ones(len(candidates)), weights].astype(np.float32),
             learner.scores(rows),
-            _cosines(index, feedback, rows),
-            learner.training_set.labels,
-            learner.held_out,
+            _cosines(index, name, rows),
         )
 
 
-def _cosines(index: Index, feedback: Feedback, rows: Ints) -> Floats | None:
+def _cosines(index: Index, name: Floats | None, rows: Ints) -> Floats | None:
     """Unlike a score, which is relative to the library, a cosine tells when no image shows the thing."""
-    if feedback.words is None or (key := index.text_space("images")) is None:
+    if name is None or (key := index.text_space("images")) is None:
         return None
     space = index.spaces[key]
-    return space.reduction.restore(space.vectors(rows)[:, 0]) @ feedback.words.ravel()
+    return space.reduction.restore(space.vectors(rows)[:, 0]) @ name
