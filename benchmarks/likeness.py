@@ -147,8 +147,9 @@ def report(sets: dict[Path, Measured]) -> None:
     kinds, figures = map(np.concatenate, zip(*sets.values(), strict=True))
     thresholds = fit(list(sets.values()))
     print("Fitted on all: correlation {:.2f}, change {:.2f}, differing share {:.2f}".format(*thresholds))
+    same = passes(figures, likeness.LEAST_CORRELATION, likeness.MOST_CHANGE, likeness.MOST_DIFFERING_SHARE)
     for kind in [*EDITS, "other"]:
-        print(f"{kind}: {passes(figures[kinds == kind], *thresholds).mean():.0%} pass")
+        print(f"With today's thresholds, {kind}: {same[kinds == kind].sum()} of {(kinds == kind).sum()} pass")
 
 
 def main() -> None:

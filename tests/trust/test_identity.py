@@ -176,6 +176,15 @@ def test_an_edit_beside_its_original_is_a_new_picture_with_the_keywords(archive,
     assert (edited.keywords, kept.keywords, edited.width, kept.width) == (["was 1"], ["was 1"], 90, 160)
 
 
+def test_an_edit_that_is_copied_to_another_folder_at_once_keeps_its_picture(archive, tmp_path):
+    (other := tmp_path / "another").mkdir()
+    texture(8).save(other / "8.jpg")
+    archive.library.index(other)
+    archive.save("1.jpg", EDITS["turned"](texture(1)))
+    shutil.copy(archive / "1.jpg", other / "copy.jpg")
+    assert archive.rescanned("1.jpg").id == archive.library.images.at(other / "copy.jpg").id == archive.ids[1]
+
+
 def test_regions_follow_a_turn_and_one_that_is_cropped_away_is_flagged(archive):
     library, image = archive.library, archive.ids[1]
     queries = [library.queries.start([Example(archive.ids[2])]).query for _ in range(2)]

@@ -70,7 +70,8 @@ class Intake:
         others.sort(key=_place)
         random.Random(0).shuffle(others)
         waiting = self._describe(others, "Reading pictures", set(edits.values()))
-        self._describe([*sorted(edits, key=_place), *sorted(waiting, key=_place)], "Reading edited pictures")
+        for late in (edits, waiting):
+            self._describe(sorted(late, key=_place), "Reading edited pictures")
 
     def _misrendered(self, tasks: Sequence[Task]) -> dict[Task, Row[Any]]:
         """Files that format 1, which stored no details, may have decoded wrongly."""

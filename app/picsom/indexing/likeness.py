@@ -24,10 +24,11 @@ Affine = NDArray[np.floating[Any]]
 SKETCH_SIDE = 80
 CLOSE_UP_SIDE = 200
 SKETCH_QUALITY = 50
+MOST_DIFFERING_SHARE = 0.04
 LEAST_CORRELATION = 0.82
-ALIKE_CORRELATION = 0.5
 MOST_CHANGE = 0.5
-MOST_DIFFERING_SHARE = 0.08
+"""These two are stricter than their fit, since they decide alone where there is no close-up."""
+ALIKE_CORRELATION = 0.5
 MOST_OVERHANG = 0.006
 """A crop lies inside its original. A frame that reaches further beyond it is from a camera that has moved."""
 
