@@ -139,3 +139,11 @@ def test_pictures_that_arrive_after_a_review_are_new_until_it_is_finished(photos
         library.history.undo(finished.id)
         assert library.review.accept(Scope(new=True), 0.2).changed == 1
         assert set(having(library, "cherry")) == {*reds[:6], late}
+
+
+def test_a_filter_changes_which_pictures_are_listed_and_not_their_probabilities(library, truth):
+    everywhere = {item.image: item.probability for item in library.review.likely(Scope("cherry"), 1e-6).items}
+    unlike = library.review.likely(Scope("cherry", filter=Filter(text="white")), 1e-6).items
+    assert unlike
+    for item in unlike:
+        assert item.probability == pytest.approx(everywhere[item.image], abs=0.03)

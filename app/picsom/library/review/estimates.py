@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from sqlalchemy import Connection
 
-from picsom.arrays import Bools, Floats, Ints
+from picsom.arrays import Floats, Ints
 from picsom.files.keywords import LEVEL_SEPARATOR
 from picsom.indexing.describing import embed_texts
 from picsom.library.context import LibraryContext
@@ -20,7 +20,7 @@ from picsom.relevance.reduction import unit
 from picsom.relevance.review import calibration
 from picsom.relevance.review.acquisition import expected_gains
 from picsom.relevance.review.cooccurrence import log_likelihood_ratios
-from picsom.relevance.review.keyword_scores import KeywordScores
+from picsom.relevance.review.keyword_scores import CANDIDATES, KeywordScores
 from picsom.relevance.rounds.refined.learner import Learner
 from picsom.relevance.rounds.refined.ranking import matched_nodes
 from picsom.relevance.sampling import sample
@@ -28,7 +28,6 @@ from picsom.storage import images, keyword_tree, keywords, reviews
 from picsom.storage.images import Filter
 from picsom.storage.keyword_tree import Keyword
 
-CANDIDATES = 300
 MOST_CANDIDATES = 20_000
 LABELS_PER_SIDE = 200
 CONTRASTED_TERMS = 48
@@ -61,7 +60,9 @@ class Estimate:
 class Labels:
     members: Ints
     confirmed: Ints
-    """A sample of the members that are not a model's."""
+    """The members that are not a model's."""
+    sampled: Ints
+    """Those of them to learn from."""
     rejected: Ints
     offset: float
     """How far its answers have been from their predictions, in log odds."""
@@ -134,7 +135,7 @@ class Estimator:
         for keyword, estimate in estimates.items():
             if not (numbers := self.numbers(estimate.rows)):
                 continue
-            learner = Learner.fit(self._index, self._feedback(keyword, self.labels(keyword)), "both")
+            learner = self._learner(keyword, self.labels(keyword))
             nodes, records = matched_nodes(learner, estimate.rows), images.records(self._db, numbers)
             for number, probability, node in zip(numbers, estimate.probabilities, nodes, strict=True):
                 image = records[number]
@@ -149,12 +150,14 @@ class Estimator:
         """None if there is nothing to learn from, or nothing to ask."""
 
         def compute() -> KeywordScores | None:
-            undecided: Bools = self._allowed & (self._view.numbers > self._reviewed_up_to)
-            undecided[labels.members] = undecided[labels.rejected] = False
+            unlabelled = self._view.live.copy()
+            unlabelled[labels.confirmed] = unlabelled[labels.rejected] = False
+            undecided = unlabelled & self._allowed & (self._view.numbers > self._reviewed_up_to)
+            undecided[labels.members] = False
             if not undecided.any() or not (self._has_words or len(labels.confirmed)):
                 return None
             return KeywordScores.of(
-                self._index, self._feedback(keyword, labels), self._name(keyword), undecided, count
+                self._learner(keyword, labels), self._name(keyword), unlabelled, undecided, count
             )
 
         # An ancestor's rejections count too, and its revision moves with every other child.
@@ -162,11 +165,11 @@ class Estimator:
         return self._view.cache.get(("review", keyword, said, self._state, count), compute)
 
     def features(self, keyword: Keyword, labels: Labels, scored: KeywordScores) -> dict[str, Floats]:
-        numbers = self.numbers(np.r_[labels.confirmed, scored.rows])
+        numbers = self.numbers(np.r_[labels.sampled, scored.rows])
         on_images = reviews.confirmed_keywords(self._db, numbers)
         kin = {*self._tree.lineage(keyword.id), *self._tree.subtree(keyword.id)}
         tags = [on_images[number] - kin for number in numbers]
-        members, undecided = tags[: len(labels.confirmed)], tags[len(labels.confirmed) :]
+        members, undecided = tags[: len(labels.sampled)], tags[len(labels.sampled) :]
         ratios = log_likelihood_ratios(members, undecided)
         return calibration.features(
             scored, len(labels.confirmed), len(labels.rejected), ratios, labels.offset
@@ -179,6 +182,7 @@ class Estimator:
             confirmed = view.described(reviews.confirmed_members(db, keyword.id))
             return Labels(
                 view.described(keywords.members(db, keyword.id)),
+                confirmed,
                 sample(self._index, confirmed, LABELS_PER_SIDE),
                 view.described(keywords.rejections(db, keyword.id)),
                 calibration.offset_from(reviews.predictions(db, keyword.id)),
@@ -196,11 +200,14 @@ class Estimator:
         vectors = embed_texts(names, self._context.runtime)
         return unit(vectors[0] + vectors.mean(0))
 
-    def _feedback(self, keyword: Keyword, labels: Labels) -> Feedback:
+    def _learner(self, keyword: Keyword, labels: Labels) -> Learner:
         if (words := self._name(keyword)) is not None:
             # An image that fits all of the vocabulary's names speaks for none of them.
             others = self._view.cache.get(
                 ("names", self._contrasted), lambda: embed_texts(self._contrasted, self._context.runtime)
             )[[name != keyword.leaf for name in self._contrasted]]
             words = unit(words - others.sum(0) / (len(others) + CONTRAST_PRIOR))
-        return Feedback(labels.confirmed, sample(self._index, labels.rejected, LABELS_PER_SIDE), words=words)
+        feedback = Feedback(
+            labels.sampled, sample(self._index, labels.rejected, LABELS_PER_SIDE), words=words
+        )
+        return Learner.fit(self._index, feedback, "both")

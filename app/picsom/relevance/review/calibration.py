@@ -17,7 +17,6 @@ from picsom.relevance.review.keyword_scores import KeywordScores
 
 FILE = Path(__file__).with_suffix(".json")
 COEFFICIENTS: dict[str, dict[str, float]] = json.loads(FILE.read_text())
-BEST = 10
 OFFSET_VARIANCE = 1.0
 NEWTON_STEPS = 8
 
@@ -33,7 +32,7 @@ def features(scored: KeywordScores, members: int, rejected: int, ratios: Floats,
         "intercept": ones,
         "score": scores,
         "log score": np.log(scores.clip(0) + 0.05),
-        "best scores": ones * np.sort(scores)[-BEST:].mean(),
+        "best scores": ones * scored.best,
         "score among unasked tags": scores * unasked,
         "other keywords": ratios.clip(-2, 2),
         "offset": ones * offset,
