@@ -40,17 +40,22 @@ async function suggestSubfolders(form) {
   $("subfolders").replaceChildren(...found.flat().map(({ path }) => element("option", { value: `${path}/` })));
 }
 
+async function offerFolders(form) {
+  const [folders, chosen] = [await everything("folders"), form.folder.value];
+  form.folder.replaceChildren(new Option("Any", ""), ...folders.map(({ id, root }) => new Option(root, id, false, String(id) === chosen)));
+  form.folder.closest("label").hidden = folders.length < 2;
+  await suggestSubfolders(form);
+}
+
 async function askFilter(filter, use) {
   const form = $("narrowing").querySelector("form");
-  const folders = await everything("folders");
   form.reset();
-  form.folder.replaceChildren(new Option("Any", ""), ...folders.map(({ id, root }) => new Option(root, id)));
-  form.folder.closest("label").hidden = folders.length < 2;
+  form.folder.replaceChildren(new Option("Any", filter.folder ?? ""));
   for (const [name, value] of entries(SINGLES, (single) => filter[single])) {
     if (value) form[name][form[name].type === "checkbox" ? "checked" : "value"] = value;
   }
   form.under.oninput = form.folder.onchange = () => suggestSubfolders(form);
-  suggestSubfolders(form);
+  offerFolders(form);
   await ask($("narrowing"), null, (answer) => {
     const given = (name) => answer.get(name)?.trim();
     return use(filterOf((name) => [...new Set([...filter[name], given(name)])].filter(Boolean), given));

@@ -67,7 +67,7 @@ def test_selected_pictures_start_a_query_that_stays_narrowed(page, library, star
     expect(page.locator("#narrowing .fault")).to_contain_text("redd")
     assert "404" in errors.pop()[0]
     page.get_by_label("Without the keyword").fill("reds")
-    page.get_by_role("option", name="red").click()
+    page.locator("#completions").get_by_text("red").click()
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("30 pictures")
     chosen = tiles(page)[:2]
@@ -115,7 +115,7 @@ def test_place_on_the_map_starts_a_query(page, library, started):
 def test_keyword_starts_a_query_among_the_pictures_that_lack_it(page, started, having):
     page.goto("./")
     page.fill("#start input", "yel")
-    page.get_by_role("option", name="yellow").first.click()
+    page.locator("#completions").get_by_text("yellow").click()
     page.click("#find-more")
     assert started().options.keyword == "yellow"
     assert not having("yellow").intersection(tiles(page))

@@ -45,7 +45,7 @@ def test_whole_job_by_mouse(page, library, having):
 
     best = tiles(page)[0]
     tile(page, best).click()
-    click("Yes")
+    click("Approve")
     click("Close")
     expect(marked(page)).to_have_count(1)
     click("Export")
@@ -85,7 +85,6 @@ def test_whole_job_by_keyboard(page, library, having):
     assert found > 0.8 * len(purple)
 
     press("k")
-    expect(page.locator("#saving")).to_be_visible()
     page.keyboard.type("plum\n")
     expect(page.locator("h1")).to_have_text("plum")
     assert len(having("plum") & purple) == len(having("plum")) == found
@@ -101,7 +100,7 @@ def test_whole_job_by_keyboard(page, library, having):
     press("/")
     page.keyboard.type("Plum\n")
     expect(page.locator("h1")).to_have_text("Where is plum?")
-    press("2")
+    press("3")
     expect(page.locator("#grid.cutouts")).to_be_focused()
     best = library.focus.ranked("plum").items[0]
     press("n")

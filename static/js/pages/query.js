@@ -1,17 +1,16 @@
 // One query: mark a round, take the next, and finish with a keyword or an export.
 
-import { link } from "../address.js";
-import { getInTurn, Refusal, segmentUrl, send, written } from "../api.js";
-import { ask, askText } from "../asking.js";
+import { getInTurn, segmentUrl, send, written } from "../api.js";
+import { askText } from "../asking.js";
 import { announce, announceOnNextPage, onChange } from "../changes.js";
 import { $, element, isPressed, locked } from "../dom.js";
 import { showRefusal } from "../empty.js";
-import { exportSelection } from "../exporting.js";
 import { Grid } from "../grid/grid.js";
 import { enableMarking } from "../grid/marking.js";
 import { showFilter } from "../narrowing.js";
+import { exportFound, saveFound } from "../query/finishing.js";
 import { drawExamples, drawProgress, drawRecall, drawWeights, openPanel } from "../query/panel.js";
-import { drawPhrases, firstPhrase } from "../query/phrases.js";
+import { drawPhrases } from "../query/phrases.js";
 import { cancelPreview, previewSoon } from "../query/preview.js";
 import { Results } from "../query/results.js";
 import { imagesOf, StoredQuery } from "../query/stored.js";
@@ -184,33 +183,6 @@ async function remove() {
   location.replace("queries");
 }
 
-async function withFound() {
-  await query.load();
-  if (!query.state.found.length) throw new Refusal("Nothing has been found yet. Mark some pictures first.");
-  return query.state;
-}
-
-async function save() {
-  const { found, options, saved_as: savedAs, taken_out: takenOut } = await withFound();
-  const form = $("saving").querySelector("form");
-  form.reset();
-  form.keyword.value = savedAs ?? options.keyword ?? firstPhrase(options) ?? "";
-  form.keyword.oninput = () => (form.take_off.disabled = $("taken-out").hidden = !takenOut.length || form.keyword.value.trim() !== savedAs);
-  form.keyword.oninput();
-  $("taken-out").lastChild.textContent = `Take it off the ${pictures(takenOut.length)} that you have taken out since`;
-  const saving = ask($("saving"), `Save ${pictures(found.length)} as a keyword`, (answer) =>
-    query.write("POST", "/save", { keyword: answer.get("keyword"), images: found, take_off: answer.has("take_off") ? takenOut : [] }));
-  form.keyword.select();
-  const answer = await saving;
-  if (answer) announce(answer, element("a", { href: link("keyword", { name: query.state.saved_as }) }, "Open"));
-}
-
-/** Outlines are of a keyword, so they are on offer once the set has been saved as one. */
-async function exportFound() {
-  const { found, saved_as: savedAs } = await withFound();
-  await exportSelection(`Export ${pictures(found.length)}`, { query: query.id }, savedAs ? [savedAs] : []);
-}
-
 async function load() {
   const showParts = (shown) => document.querySelectorAll("main .bar, main .side").forEach((part) => (part.hidden = !shown));
   try {
@@ -265,8 +237,8 @@ $("chance").addEventListener("change", draw);
 $("accept").addEventListener("click", accept);
 $("rename")?.addEventListener("click", rename);
 $("delete")?.addEventListener("click", remove);
-$("save").addEventListener("click", save);
-$("export-found").addEventListener("click", exportFound);
+$("save").addEventListener("click", () => saveFound(query));
+$("export-found").addEventListener("click", () => exportFound(query));
 $("explain").addEventListener("toggle", () => drawWeights(query.state));
 $("options").addEventListener("change", ({ target }) =>
   changeOptions({ [target.name]: target.type === "checkbox" ? target.checked : target.value }));
