@@ -16,6 +16,7 @@ from sklearn.svm import LinearSVC
 
 from fitting.simulation import ROUNDS, LabelledSet, Search, print_table
 from picsom.arrays import Floats
+from picsom.indexing.describing import embed_texts
 from picsom.relevance.rounds import METHODS
 
 Rule = Callable[[Floats, Floats, Floats], Floats]
@@ -87,7 +88,9 @@ def main() -> None:
     vectors = labelled.view.image_rows.vectors(index.text_space("images"), np.arange(len(index)))[:, 0]
 
     if options.start == "words":
-        starts = [[search.feedback.words[0] for search in searches]]
+        starts = [
+            embed_texts([search.keyword.replace("_", " ") for search in searches], labelled.context.runtime)
+        ]
     else:
         starts = [[vectors[index.live & ~search.unseen][0] for search in searches]]
     if options.start == "box":

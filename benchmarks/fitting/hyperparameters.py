@@ -19,7 +19,13 @@ from picsom.relevance.rounds.refined.candidates import CandidateGenerator
 from picsom.relevance.rounds.refined.feature_batch import FeatureBatch
 from picsom.relevance.rounds.refined.hyperparameters import FILE, FITTED, Hyperparameters
 from picsom.relevance.rounds.refined.kernels import gram
-from picsom.relevance.rounds.refined.learner import Learner, adapted_weights, noisy_inverse, prior_weights
+from picsom.relevance.rounds.refined.learner import (
+    Learner,
+    adapted_weights,
+    noisy_inverse,
+    prior_weights,
+    specificity,
+)
 from picsom.relevance.rounds.refined.prior_mean import TERMS
 
 SEARCHES: dict[StartKind, int] = {"picture": 60, "box": 20, "words": 20}
@@ -32,7 +38,7 @@ class Round:
     """All that a round's scores depend on, besides the hyperparameters."""
 
     kernel_names: list[str]
-    example_size: float
+    specificity: float
     labels: Bools
     terms_on_marks: Floats
     grams: Floats
@@ -45,7 +51,7 @@ class Round:
     def scores(self, constants: Hyperparameters) -> Floats:
         amplitudes = np.array([constants.amplitudes[term] for term in TERMS], np.float32)
         residuals = self.labels - self.terms_on_marks @ amplitudes
-        weights = prior_weights(self.kernel_names, self.example_size, constants)
+        weights = prior_weights(self.kernel_names, self.specificity, constants)
         weights = adapted_weights(self.grams, self.labels, residuals, weights, constants.noise)
         dual_coef = noisy_inverse(self.grams, weights, constants.noise) @ residuals
         return self.terms_on_pool @ amplitudes + weights @ (self.pool_grams @ dual_coef)
@@ -67,7 +73,7 @@ def rounds_of(labelled: LabelledSet) -> Iterator[Round]:
                 pool, pairs = FeatureBatch.of_rows(index, learner.keys, rows), learner.marked
                 one = Round(
                     [kernel.name for kernel in learner.kernels],
-                    learner.training_set.example_size,
+                    specificity(search.feedback, learner.training_set),
                     learner.training_set.labels,
                     learner.prior_mean.on_marks,
                     np.array([gram(marked, marked) for marked in pairs]),
@@ -93,7 +99,7 @@ def scaled(log_factors: Floats) -> Hyperparameters:
             for name, one in FITTED.amplitudes.items()
         },
         round(FITTED.noise * next(factors), 2),
-        round(FITTED.box_gain * next(factors), 1),
+        round(FITTED.attention_gain * next(factors), 1),
     )
 
 
@@ -103,7 +109,7 @@ def ablations() -> Iterator[tuple[str, Hyperparameters]]:
         yield f"no {name} kernel", replace(FITTED, kernel_weights=FITTED.kernel_weights | {name: 1e-6})
     for name in ("guesses", "parts"):
         yield f"no {name} in the prior mean", replace(FITTED, amplitudes=FITTED.amplitudes | {name: 0})
-    yield "no gain for boxes", replace(FITTED, box_gain=1)
+    yield "no gain for words and boxes", replace(FITTED, attention_gain=1)
 
 
 def main() -> None:

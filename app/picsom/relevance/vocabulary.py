@@ -12,6 +12,7 @@ from picsom.relevance.reduction import Reduction
 
 GENERAL = Path(__file__).with_name("vocabulary.npz")
 """Common nouns of WordNet, reduced. benchmarks/fitting/vocabulary.py makes it."""
+CENTRING = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +22,12 @@ class Vocabulary:
     words: Sequence[str]
     coordinates: Floats
     basis: Floats
+    centre: Floats | float = 0.0
+    """What is taken off a text's vector before searching: the part that says only that it is some noun."""
 
     @classmethod
-    def of(cls, words: Sequence[str], vectors: Floats) -> "Vocabulary":
-        return cls(words, vectors, np.eye(vectors.shape[1], dtype=np.float32))
+    def of(cls, words: Sequence[str], vectors: Floats, centre: Floats | float = 0.0) -> "Vocabulary":
+        return cls(words, vectors, np.eye(vectors.shape[1], dtype=np.float32), centre)
 
 
 @cache
@@ -37,4 +40,4 @@ def general_vocabulary(network: str) -> Vocabulary | None:
         reduction = Reduction(mean, basis, steps, unit_length=False, bits=4)
         coordinates = np.pad(reduction.decode(saved["codes"]), ((0, 0), (0, 1)), constant_values=1)
         axes = reduction.restore(np.eye(len(steps), dtype=np.float32)) - mean
-        return Vocabulary(saved["words"].tolist(), coordinates, np.vstack([axes, mean]))
+        return Vocabulary(saved["words"].tolist(), coordinates, np.vstack([axes, mean]), CENTRING * mean)

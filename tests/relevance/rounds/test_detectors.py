@@ -65,3 +65,14 @@ def test_pictures_that_wait_for_the_second_pass_are_found_like_the_others(painte
     feedback = marks([3, 15, 399], range(4, 12)) if start == "marks" else marks(words=painted.prototypes[3:4])
     ranking = rank(replace(painted.index, spaces=spaces), feedback, painted.request(feedback, count=47))
     assert np.mean(painted.things[ranking.rows] == 3) > 0.9
+
+
+def test_before_any_mark_the_text_network_outweighs_the_other(painted):
+    """Only its vectors say anything here. With equal kernel weights, half of a page matches."""
+    noise = paint_index(600, noise=50).index.spaces
+    index = paint_index(600, ("siglip",), noise=0.9).index
+    index = replace(index, spaces=noise | index.spaces)
+    pages = [
+        rank(index, marks([row]), painted.request(marks([row]), candidates=600)).rows for row in range(12)
+    ]
+    assert np.mean(painted.things[pages] == np.arange(12)[:, None]) > 0.7

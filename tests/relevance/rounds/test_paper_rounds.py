@@ -8,6 +8,7 @@ from picsom.relevance.feedback import Request
 from picsom.relevance.index import Index, Space, SpaceKey
 from picsom.relevance.postings import Listing, Postings
 from picsom.relevance.rounds import feedback_surface, paper, unit_labels
+from picsom.relevance.rounds.labels import SCANNED_IMAGES
 from picsom.relevance.rounds.surfaces import relevance_surface
 from picsom.som import Grid, TreeSom
 
@@ -80,7 +81,7 @@ def test_every_level_adds_the_values_of_the_units_above():
 
 
 @pytest.mark.parametrize("pictures", [200, 1100], ids=["all compete", "the central ones compete"])
-def test_a_unit_is_labelled_by_the_nearest_allowed_object_on_it(pictures):
+def test_a_unit_is_labelled_by_an_allowed_object_on_it_and_in_a_small_library_the_nearest(pictures):
     index = paint_index(pictures).index
     ((key, space),) = index.spaces_of("images").items()
     level, allowed = space.som.depth - 1, np.arange(pictures) % 20 > 0
@@ -88,4 +89,9 @@ def test_a_unit_is_labelled_by_the_nearest_allowed_object_on_it(pictures):
     vectors, homes = space.vectors(np.arange(pictures))[:, 0], space.units[:, 0]
     distances = np.linalg.norm(vectors - space.som.codebooks[level][homes], axis=1)
     plain = [min(np.flatnonzero(allowed & (homes == unit)), key=distances.item, default=-1) for unit in units]
-    assert unit_labels(index, key, level, units, allowed)[0].tolist() == plain
+    labels = unit_labels(index, key, level, units, allowed)[0]
+    assert (labels < 0).tolist() == [row < 0 for row in plain]
+    assert allowed[labels[labels >= 0]].all()
+    assert (homes[labels] == units)[labels >= 0].all()
+    if pictures <= SCANNED_IMAGES:
+        assert labels.tolist() == plain

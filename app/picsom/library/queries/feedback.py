@@ -14,7 +14,7 @@ from picsom.library.cache import ResultCache
 from picsom.library.context import LibraryContext
 from picsom.library.queries.marks import MarkEntry
 from picsom.library.queries.types import QueryOptions
-from picsom.library.queries.vocabularies import Vocabularies
+from picsom.library.queries.vocabularies import Vocabularies, text_centre
 from picsom.library.view import View
 from picsom.limits import MEGABYTE
 from picsom.relevance.feedback import Box, Feedback, Probe, Region
@@ -112,7 +112,7 @@ class FeedbackBuilder:
                 "This library cannot be searched by words yet. Wait for indexing to add them, "
                 "or run `picsom words`."
             )
-        return embed_texts(phrases, self._context.runtime)
+        return embed_texts(phrases, self._context.runtime) - text_centre()
 
     def _region(self, view: View, row: int, mark: MarkEntry, with_crop: bool) -> Region:
         index = view.ready_index

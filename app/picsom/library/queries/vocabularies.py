@@ -3,6 +3,7 @@
 import logging
 from threading import Lock, Thread
 
+from picsom.arrays import Floats
 from picsom.errors import PicsomError
 from picsom.indexing.describing import embed_texts
 from picsom.indexing.profiles import TEXT
@@ -15,6 +16,11 @@ PATIENCE = 0.1
 """Seconds that a round waits for new keywords' vectors. They serve later rounds if they take longer."""
 
 log = logging.getLogger("picsom")
+
+
+def text_centre() -> Floats | float:
+    general = general_vocabulary(TEXT.described_with)
+    return general.centre if general else 0.0
 
 
 class Vocabularies:
@@ -35,12 +41,10 @@ class Vocabularies:
                 self._embedding = Thread(target=self._embed, args=([*names][:MOST_KEYWORDS],), daemon=True)
                 self._embedding.start()
                 self._embedding.join(PATIENCE)
-        return [one for one in (self._keywords, general_vocabulary(TEXT.described_with)) if one]
+        return [one for one in (self._keywords, general_vocabulary(TEXT.described_with)) if one and one.words]
 
     def _embed(self, names: list[str]) -> None:
         try:
-            self._keywords = (
-                Vocabulary.of(names, embed_texts(names, self._context.runtime)) if names else None
-            )
+            self._keywords = Vocabulary.of(names, embed_texts(names, self._context.runtime), text_centre())
         except PicsomError as error:
             log.warning("Keywords will not be offered as guesses: %s", error)

@@ -10,7 +10,7 @@ from picsom.relevance.feedback import Region
 from picsom.relevance.imputation import complete_vectors
 from picsom.relevance.index import Index, SpaceKey
 
-CLOSE_UP = 0.45
+CLOSE_UP = 0.5
 """The share, in a box's vector, of the box described as an image of its own."""
 
 
@@ -64,12 +64,10 @@ class FeatureBatch:
 
 
 def _region_vectors(index: Index, key: SpaceKey, region: Region, mix: Floats) -> Floats:
-    if key.kind == "images":
-        return region.image.vectors[key]
-    rescale = index.spaces[key].reduction.rescale
-    leaves = rescale(mix @ region.image.vectors[key])
+    rescale, whole = index.spaces[key].reduction.rescale, key.kind == "images"
+    vectors = region.image.vectors[key].copy() if whole else rescale(mix @ region.image.vectors[key])
     if region.crop:
-        weights = np.sqrt(region.crop.areas)
+        weights = np.ones(1, np.float32) if whole else np.sqrt(region.crop.areas)
         close_up = rescale(weights / weights.sum() @ region.crop.vectors[key])
-        leaves[0] = rescale((1 - CLOSE_UP) * leaves[0] + CLOSE_UP * close_up)
-    return leaves
+        vectors[0] = rescale((1 - CLOSE_UP) * vectors[0] + CLOSE_UP * close_up)
+    return vectors

@@ -25,8 +25,6 @@ UNITS_FOR_PRIOR = 2048
 EVEN_SHARE = 0.02
 """Of a word's prior, so that a thing too rare to have a unit can still be guessed."""
 KEPT_WORDS = 16
-PW = 1
-GB = 1.2
 LEAST_OFFERED, MOST_OFFERED = 0.2, 3
 
 
@@ -46,12 +44,12 @@ def guess_words(
     for vocabulary in vocabularies:
         shortlist = np.argsort(-votes @ _naming(vocabulary, probes))[:SHORTLIST]
         words += [vocabulary.words[place] for place in shortlist]
-        texts.append(vocabulary.coordinates[shortlist] @ vocabulary.basis)
+        texts.append(vocabulary.coordinates[shortlist] @ vocabulary.basis - vocabulary.centre)
         priors.append(_word_prior(vocabulary, space)[shortlist])
 
     detectors = text_detectors(index, np.vstack(texts), training_set.background)
     on_marks = detectors(training_set.marked)
-    log_posterior = PW * np.log(np.concatenate(priors)) + GB * likelihood.log(on_marks[likelihood.places])
+    log_posterior = np.log(np.concatenate(priors)) + likelihood.log(on_marks[likelihood.places])
     best, weights = likeliest(log_posterior, KEPT_WORDS)
     shares: dict[str, float] = {}
     for place, weight in zip(best, weights.tolist(), strict=True):

@@ -15,8 +15,8 @@ class Hyperparameters:
     """What one standard deviation of each term of the prior mean adds to a score."""
     noise: float
     """The variance of a mark about the true value. Being large, it lets no single mark decide."""
-    box_gain: float
-    """The factor on the attention kernels' weights when the examples are very small parts of images."""
+    attention_gain: float
+    """The factor on the attention kernel's weight where words, or a very small box, say what is meant."""
 
 
 FITTED = Hyperparameters(**json.loads(FILE.read_text()))

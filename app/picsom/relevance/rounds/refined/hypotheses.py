@@ -18,7 +18,7 @@ from picsom.relevance.sampling import spread
 
 SLOPE = 0.08
 """A: how much likelier a match is for each standard deviation of a true detector's response."""
-MARK_PRECISION = 24.0
+MARK_PRECISION = 26.0
 """β: marks vary by far less than the kernels' unit variance."""
 MARKS_FOR_LIKELIHOOD = 96
 IMAGES_FOR_PARTS = 8

@@ -69,22 +69,24 @@ def _by_attention(attention: Detectors, batch: FeatureBatch) -> Floats:
 
 
 def kernels_for(index: Index, background: FeatureBatch, attention: Detectors | None) -> list[Kernel]:
-    """An image space has one kernel. A segment space has one on the leaves that look like the image's
-    subject, and one on those to which ``attention`` responds."""
+    """One for each image space, and for segment spaces those of objectness and of ``attention``.
+
+    The text space attends best, so where it is there the two share the work.
+    """
     kernels = []
+    text_leaves = index.text_space("segments")
     for key, vectors in background.vectors.items():
         space = index.spaces[key]
-        prefix, unit_length = "text " * (space.role == "text"), space.reduction.unit_length
+        is_text, unit_length = space.role == "text", space.reduction.unit_length
         if key.kind == "images":
-            kernels.append(Kernel(f"{prefix}image", key, unit_length))
+            kernels.append(Kernel("text image" if is_text else "image", key, unit_length))
             continue
-        scales = variances(vectors) ** (-LEAF_WHITENING / 2) if prefix else 1.0
-        pooling = partial(_by_objectness, key, objectness_direction(index, key))
-        kernels.append(Kernel(f"{prefix}objectness", key, unit_length, pooling, scales=scales))
-        if attention:
-            kernel = Kernel(
-                f"{prefix}attention", key, unit_length, partial(_by_attention, attention), 0, scales
-            )
+        if not is_text or not attention:
+            pooling = partial(_by_objectness, key, objectness_direction(index, key))
+            kernels.append(Kernel("objectness", key, unit_length, pooling))
+        if attention and (is_text or text_leaves not in background.vectors):
+            scales = variances(vectors) ** (-LEAF_WHITENING / 2) if is_text else 1.0
+            kernel = Kernel("attention", key, unit_length, partial(_by_attention, attention), 0, scales)
             # What the attended leaves of all images have in common says nothing.
             kernels.append(replace(kernel, centre=kernel.pooled(background).mean(0)))
     return kernels

@@ -31,7 +31,6 @@ MARKS_FOR_WEIGHTS = 128
 ROWS_AT_A_TIME = 48
 KERNEL_SLOPE = 0.6
 """The derivative of a kernel by the cosine, among images that are somewhat alike."""
-ATT = 1.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,9 @@ class Learner:
         kernels = kernels_for(
             index, background, _attention(prior_mean.linear(amplitudes.clip(0)), background)
         )
-        weights = prior_weights([kernel.name for kernel in kernels], training_set.example_size, constants)
+        weights = prior_weights(
+            [kernel.name for kernel in kernels], specificity(feedback, training_set), constants
+        )
         marked = [kernel.features(training_set.marked) for kernel in kernels]
         grams = np.array([gram(features, features) for features in marked])
         residuals = labels - prior_mean.on_marks @ amplitudes
@@ -121,10 +122,10 @@ class Learner:
         return contribution
 
     def leaf_contributions(self, rows: Ints) -> Floats:
-        """(rows, leaves), summed over the segment spaces."""
-        return np.concatenate(
-            [self._leaf_detector.of_leaves(batch)[..., 0] for _, batch in self._batches(rows)]
-        )
+        """(rows, leaves): summed over the segment spaces, and standardised over the library's leaves."""
+        usual = self._leaf_detector.of_leaves(self.training_set.background)
+        sums = np.concatenate([self._leaf_detector.of_leaves(batch) for _, batch in self._batches(rows)])
+        return (sums[..., 0] - usual.mean()) / usual.std().clip(1e-6)
 
     def shares(self) -> dict[SpaceKey, float]:
         """Each space's kernel weight. Before any mark, the text spaces have it all."""
@@ -139,17 +140,25 @@ def _attention(detector: Detectors | None, background: FeatureBatch) -> Detector
     """The detector, scaled so that its responses to the library's leaves have unit variance."""
     if detector is None or not (deviation := detector.of_leaves(background).std()):
         return None
-    return Detectors.of({key: weights * ATT / deviation for key, weights in detector.weights.items()})
+    return Detectors.of({key: weights / deviation for key, weights in detector.weights.items()})
 
 
-def prior_weights(names: list[str], example_size: float, constants: Hyperparameters) -> Floats:
-    """Of the kernels with these names, when the examples cover this share of their images."""
-    counts, gain = Counter(names), constants.box_gain ** (1 - example_size)
+def specificity(feedback: Feedback, training_set: TrainingSet) -> float:
+    """How plainly the query says what is meant: 0 with whole images, 1 with words or a very small box."""
+    if feedback.words is not None:
+        return 1.0
+    return (
+        1 - float(training_set.marked.areas[training_set.pointed, 0].mean())
+        if len(training_set.pointed)
+        else 0.0
+    )
+
+
+def prior_weights(names: list[str], specificity: float, constants: Hyperparameters) -> Floats:
+    """Of the kernels with these names."""
+    counts, gain = Counter(names), constants.attention_gain**specificity
     weights = np.array(
-        [
-            constants.kernel_weights[name] / counts[name] * gain ** name.endswith("attention")
-            for name in names
-        ],
+        [constants.kernel_weights[name] / counts[name] * gain ** (name == "attention") for name in names],
         np.float32,
     )
     return weights / weights.sum()

@@ -48,7 +48,10 @@ class PriorMean:
             likelihood = MarginalLikelihood.of(training_set)
             leading = {key: one[training_set.labels, 0] for key, one in marked.vectors.items()}
             if any(key.kind == "segments" for key in marked.vectors):
-                terms["parts"], leading = part_hypotheses(index, training_set, likelihood)
+                parts, leading = part_hypotheses(index, training_set, likelihood)
+                # One whole image of the library says nothing of its parts. An upload may be a close-up.
+                if len(marked) > 1 or feedback.regions:
+                    terms["parts"] = parts
             if understands_text and feedback.vocabularies and feedback.words is None:
                 terms["guesses"], guesses = guess_words(
                     index, feedback.vocabularies, training_set, likelihood, leading

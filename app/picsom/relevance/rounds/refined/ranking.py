@@ -17,8 +17,8 @@ from picsom.relevance.rounds.refined.learner import Learner
 
 CANDIDATES = 400
 MOST_DOUBTFUL_CANDIDATES = 5000
-MATCHED_FROM = 0.5
-"""Of the way from an image's worst leaf to its best. With more, a match is only a piece of the thing."""
+MATCHED_WITHIN = 0.5
+"""Of the way from an image's best leaf to a usual one. With less, a match is only a piece of the thing."""
 
 
 def rank(index: Index, feedback: Feedback, request: Request, constants: Hyperparameters = FITTED) -> Ranking:
@@ -28,7 +28,7 @@ def rank(index: Index, feedback: Feedback, request: Request, constants: Hyperpar
     generator = CandidateGenerator.of(learner)
     rows = generator.candidates(request.allowed, max(request.candidates or CANDIDATES, request.count))
     sampled, weights = generator.sample_of_rest(request.allowed, rows)
-    calibration, scores = Calibration.of(learner), learner.scores(rows)
+    calibration, scores = Calibration.of(learner, feedback), learner.scores(rows)
     remaining = calibration.remaining(
         np.r_[scores, learner.scores(sampled)], np.r_[np.ones(len(rows)), weights]
     )
@@ -73,7 +73,9 @@ def matched_nodes(learner: Learner, rows: Ints) -> Ints:
     index = learner.index
     if not len(rows) or all(key.kind == "images" for key in learner.keys):
         return index.roots(rows)
-    contribution = learner.leaf_contributions(rows)
-    bar = contribution.min(1) + MATCHED_FROM * np.ptp(contribution, axis=1)
-    gains = (contribution - bar[:, None]) * np.sqrt(index.areas[rows, : index.leaves])
+    contributions = learner.leaf_contributions(rows)
+    best = contributions.max(1, keepdims=True)
+    gains = (contributions - best + MATCHED_WITHIN * best.clip(1)) * np.sqrt(
+        index.areas[rows, : index.leaves]
+    )
     return np.where(index.is_node(rows), node_sums(index, rows, gains), -np.inf).argmax(1)

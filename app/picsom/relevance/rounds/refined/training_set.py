@@ -24,11 +24,6 @@ class TrainingSet:
     background: FeatureBatch
     """A sample of the library, against which responses are standardised."""
 
-    @property
-    def example_size(self) -> float:
-        """The mean share of their images that the relevant parts cover; 1 if there are none."""
-        return float(self.marked.areas[self.pointed, 0].mean()) if len(self.pointed) else 1.0
-
     @classmethod
     def of(cls, index: Index, feedback: Feedback, objects: Objects) -> "TrainingSet":
         keys = list(index.spaces_of(objects))
