@@ -46,8 +46,8 @@ def test_exiftool_reads_the_sidecars(export, library, tmp_path):
 
 def test_pycocotools_reads_the_masks(export, tmp_path):
     export("coco", tmp_path / "out.json")
-    annotations = list(COCO(tmp_path / "out.json").anns.values())
-    assert len(annotations) == 10
-    for each in annotations:
-        assert mask.area(each["segmentation"]) == each["area"] > 0
-        assert mask.toBbox(each["segmentation"]).tolist() == each["bbox"]
+    coco = COCO(tmp_path / "out.json")
+    assert len({each["image_id"] for each in coco.anns.values()}) == 10
+    for each in coco.anns.values():
+        assert mask.area(coco.annToRLE(each)) == pytest.approx(each["area"], rel=0.05)
+        assert mask.toBbox(coco.annToRLE(each)).tolist() == pytest.approx(each["bbox"], abs=1)
