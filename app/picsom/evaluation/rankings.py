@@ -30,9 +30,9 @@ Task = Callable[[Ranked], tuple[Floats, Bools]]
 
 ANY, BEST, BEST_OF_TRUE = "any true segment", "the best segment", "the best among the true"
 TASKS: dict[str, Task] = {
-    ANY: lambda picture: (picture.scores, picture.true),
-    BEST: lambda picture: (picture.scores, picture.best),
-    BEST_OF_TRUE: lambda picture: (picture.scores[picture.true], picture.best[picture.true]),
+    ANY: lambda image: (image.scores, image.true),
+    BEST: lambda image: (image.scores, image.best),
+    BEST_OF_TRUE: lambda image: (image.scores[image.true], image.best[image.true]),
 }
 
 
@@ -40,25 +40,25 @@ def ranked(study: Study, keyword: str, truths: Truths, options: FocusOptions) ->
     """In the order of ``truths``, and for as many of each image's first nodes as its truth covers."""
     listing = study.library.focus.ranked(keyword, options, segments=None)
     segments = {focused.image: focused.segments for focused in listing.items}
-    pictures = []
+    images = []
     for image, (true, overlaps) in truths.items():
         scores = {segment.node: segment.score for segment in segments[image]}
-        pictures.append(Ranked(np.array([scores[node] for node in range(len(true))]), true, overlaps))
-    return pictures
+        images.append(Ranked(np.array([scores[node] for node in range(len(true))]), true, overlaps))
+    return images
 
 
 def _is_contest(wanted: Bools) -> bool:
     return bool(wanted.any() and not wanted.all())
 
 
-def curves(pictures: Sequence[Ranked], task: str) -> list[Curve]:
+def curves(images: Sequence[Ranked], task: str) -> list[Curve]:
     """One for each image that has both a right and a wrong answer."""
-    return [Curve.of(scores, wanted) for scores, wanted in map(TASKS[task], pictures) if _is_contest(wanted)]
+    return [Curve.of(scores, wanted) for scores, wanted in map(TASKS[task], images) if _is_contest(wanted)]
 
 
-def pooled_error(pictures: Sequence[Ranked], task: str) -> float | None:
+def pooled_error(images: Sequence[Ranked], task: str) -> float | None:
     """The equal error rate of all the images' segments in one list."""
-    if not pictures:
+    if not images:
         return None
-    scores, wanted = map(np.concatenate, zip(*map(TASKS[task], pictures), strict=True))
+    scores, wanted = map(np.concatenate, zip(*map(TASKS[task], images), strict=True))
     return Curve.of(scores, wanted).equal_error_rate if _is_contest(wanted) else None

@@ -60,11 +60,11 @@ def to_find(study: Study, start: Start) -> int:
 
 def draw_starts(study: Study, count: int, *, box: bool = False) -> list[Start]:
     """Up to ``count`` starts, from the keywords in turn. With ``box``, only outlined images serve."""
-    pictures = study.images_to_focus(count) if box else study.truth.members
-    keywords = study.sample([word for word in study.keywords_to_find() if word in pictures], None, "keywords")
+    images = study.images_to_focus(count) if box else study.truth.members
+    keywords = study.sample([word for word in study.keywords_to_find() if word in images], None, "keywords")
     if not keywords:
         raise InputError("No keyword that suits a search has masks. Name some with --keyword.")
-    examples = {keyword: cycle(study.sample(pictures[keyword], None, keyword)) for keyword in keywords}
+    examples = {keyword: cycle(study.sample(images[keyword], None, keyword)) for keyword in keywords}
     drawn = dict.fromkeys((keyword, next(examples[keyword])) for keyword in islice(cycle(keywords), count))
     starts = []
     for keyword, image in drawn:

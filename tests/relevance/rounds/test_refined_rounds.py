@@ -26,7 +26,7 @@ def painted():
 
 
 def rounds(painted, thing, count=3, wrong=0.0, **settings):
-    """Each ranking of a query that starts from one picture, and the evidence for it."""
+    """Each ranking of a query that starts from one picture, and the feedback for it."""
     random, seen, said = np.random.default_rng(thing), np.array([thing]), np.array([True])
     for _ in range(count):
         feedback = marks(seen[said], seen[~said], outcomes=said[1:])
@@ -144,7 +144,7 @@ def test_probabilities_and_ranges_are_about_right_on_pictures_that_they_were_not
 
 
 def test_a_search_runs_dry_when_its_thing_is_used_up():
-    answers = [ranking.remaining for ranking, _ in rounds(paint_index(600), 0, count=6)]
+    answers = [ranking.remaining for ranking, _ in rounds(paint_index(600), 0, count=8, page=20)]
     assert [answer.dry for answer in answers[:3]] == [False] * 3
     assert answers[-1].dry
     assert answers[-1].low == 0

@@ -34,7 +34,7 @@ class CandidateGenerator:
         return cls(learner.index, scores)
 
     def candidates(self, allowed: Bools, count: int) -> Ints:
-        """The most promising of the images that lie on each map's best units."""
+        """Of the images on each map's best units, those with the best coarse scores."""
         if np.count_nonzero(allowed) <= OFFERS * count:
             return self._by_coarse_score(np.flatnonzero(allowed))[:count]
         each = max(count, OFFERS * count // 2 // len(self.map_scores))

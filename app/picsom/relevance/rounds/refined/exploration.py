@@ -17,8 +17,15 @@ CONTENDERS = 8
 """How many images of a region are scored."""
 
 
-def best_of_unexplored(learner: Learner, seen: Ints, rows: Ints, count: int) -> tuple[Ints, Floats]:
-    """Up to ``count`` of the rows, which come roughly best first, with their scores. Regions take turns.
+def places_to_explore(chances: Floats, page: int, seen: int, *, dry: bool) -> int:
+    """How many at the end of a page: half of it at most, and none of a first or a last page."""
+    if seen < page or len(chances) <= page:
+        return 0
+    return min(page if dry else int(np.count_nonzero(chances[:page] < HOPELESS)), (page + 1) // 2)
+
+
+def best_of_unexplored(learner: Learner, seen: Ints, rows: Ints) -> tuple[Ints, Floats]:
+    """Of rows that come roughly best first, those to probe with, and their scores. Regions take turns.
 
     A region is a top-level unit of an image map.
     """
@@ -31,7 +38,7 @@ def best_of_unexplored(learner: Learner, seen: Ints, rows: Ints, count: int) -> 
     regions = _regions(space, rows[order])
     turns = _turns(regions)
     needed = turns < lacking[regions]
-    chosen = order[needed][np.argsort(turns[needed], kind="stable")][:count]
+    chosen = order[needed][np.argsort(turns[needed], kind="stable")]
     return rows[chosen], scores[chosen]
 
 

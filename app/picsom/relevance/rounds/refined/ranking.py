@@ -11,7 +11,7 @@ from picsom.relevance.index import Index
 from picsom.relevance.rounds.labels import overview
 from picsom.relevance.rounds.refined.calibration import Calibration
 from picsom.relevance.rounds.refined.candidates import CandidateGenerator
-from picsom.relevance.rounds.refined.exploration import HOPELESS, best_of_unexplored
+from picsom.relevance.rounds.refined.exploration import best_of_unexplored, places_to_explore
 from picsom.relevance.rounds.refined.hyperparameters import FITTED, Hyperparameters
 from picsom.relevance.rounds.refined.learner import Learner
 
@@ -46,21 +46,16 @@ def rank(index: Index, feedback: Feedback, request: Request, constants: Hyperpar
     rows, scores, exploring = rows[best], scores[best], range(0)
 
     seen = np.r_[feedback.relevant, feedback.nonrelevant, request.skipped]
-    hopeless = int(np.count_nonzero(chances[best[: request.page]] < HOPELESS))
-    if (
-        request.page
-        and len(seen) >= request.page
-        and len(rows) > request.page
-        and (hopeless or remaining.dry)
-    ):
-        first = request.page - min(hopeless or request.page, -(-request.page // 2))
-        others = np.r_[rows[first:], generator.survey(request.allowed, rows)]
-        probes, probe_scores = best_of_unexplored(learner, seen, others, request.page - first)
+    places = places_to_explore(chances[best], request.page, len(seen), dry=remaining.dry)
+    if places or remaining.dry:
+        others = np.r_[rows[request.page - places :], generator.survey(request.allowed, rows)]
+        probes, probe_scores = best_of_unexplored(learner, seen, others)
+        remaining = replace(remaining, dry=remaining.dry and not len(probes))
+        probes, probe_scores = probes[:places], probe_scores[:places]
         if len(probes):
             exploring, kept = range(request.page - len(probes), request.page), ~np.isin(rows, probes)
             rows = np.insert(rows[kept], exploring.start, probes)
             scores = np.insert(scores[kept], exploring.start, probe_scores)
-            remaining = replace(remaining, dry=False)
 
     rows, scores = rows[: request.count], scores[: request.count]
     nodes, chances = matched_nodes(learner, rows), calibration.probabilities(scores)
