@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from picsom.errors import ConflictError, StorageError
-from picsom.files.delivery import Member, Names, export_file, stream_zip, write_folder
+from picsom.files.delivery import Member, UniqueNames, export_file, stream_zip, write_folder
 from picsom.limits import MEGABYTE
 
 
@@ -25,7 +25,7 @@ def test_a_zip_is_streamed_in_small_pieces(tmp_path):
 
 
 def test_names_never_collide():
-    names = Names()
+    names = UniqueNames()
     claimed = [names.claim(name) for name in ("a.jpg", "A.JPG", "a (2).jpg", "a.nef", "..\\a.jpg")]
     assert claimed == ["a.jpg", "A (2).JPG", "a (2) (2).jpg", "a.nef", ".._a.jpg"]
 

@@ -22,7 +22,7 @@ class Member(NamedTuple):
     content: bytes | Path
 
 
-class Names:
+class UniqueNames:
     """Gives each member a name of its own, even on a file system that ignores case."""
 
     def __init__(self) -> None:

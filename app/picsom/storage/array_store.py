@@ -67,11 +67,11 @@ class PassEntry(BaseModel):
     described_with: str
 
 
-class Header(BaseModel):
+class FormatHeader(BaseModel):
     format: int = FORMAT
 
 
-class Manifest(Header):
+class Manifest(FormatHeader):
     generation: str = Field(alias="edition", default_factory=lambda: f"edition-{token_hex(4)}")
     """The folder of the files. A rebuild starts a new one, so that no mapped file is written over."""
     described_with: str = ""
@@ -112,7 +112,7 @@ class ArrayStore:
         except FileNotFoundError:
             return cls(folder, Manifest())
         try:
-            if (found := Header.model_validate_json(text).format) > FORMAT:
+            if (found := FormatHeader.model_validate_json(text).format) > FORMAT:
                 raise StorageError(
                     f"This library was indexed by a newer PicSOM (format {found}; this one reads up to "
                     f"{FORMAT}). Upgrade PicSOM to open it. Nothing was changed."

@@ -12,7 +12,7 @@ from picsom.errors import ConflictError, InputError, LimitError
 from picsom.files import masks, yolo
 from picsom.files.coco import Annotated, coco_json
 from picsom.files.decoding import as_jpeg
-from picsom.files.delivery import Member, Names
+from picsom.files.delivery import Member, UniqueNames
 from picsom.files.opening import check_pixels
 from picsom.files.shapes import Instance, union
 from picsom.library.exports.job import ExportJob, safe_name
@@ -41,7 +41,7 @@ def yolo_files(job: ExportJob) -> Iterator[Member]:
 
 
 def mask_files(job: ExportJob) -> Iterator[Member]:
-    names = Names()
+    names = UniqueNames()
     return (
         Member(
             names.claim(_png_name(keyword, image)),
@@ -57,7 +57,7 @@ def cutouts(job: ExportJob) -> Iterator[Member]:
 
 
 def _yolo_files(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
-    classes, names = list(job.images.subjects), Names()
+    classes, names = list(job.images.subjects), UniqueNames()
     splits: set[yolo.Split] = set()
     for image, objects in outlined:
         if not (original := job.original(image)):
@@ -77,7 +77,7 @@ def _yolo_files(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
 
 
 def _cutouts(job: ExportJob, outlined: Outlined) -> Iterator[Member]:
-    names = Names()
+    names = UniqueNames()
     for image, objects in outlined:
         original = job.original(image) if any(objects.values()) else None
         if not original or not (pixels := _decoded(job, image, original)):

@@ -10,7 +10,7 @@ from sqlalchemy import Row
 from picsom.errors import InputError, StorageError
 from picsom.files import embedding, lists
 from picsom.files.companions import sidecar_name
-from picsom.files.delivery import Member, Names
+from picsom.files.delivery import Member, UniqueNames
 from picsom.files.scanning import to_text
 from picsom.files.sidecars import Sidecar, updated_sidecars, write_sidecar
 from picsom.library.exports.job import ExportJob, safe_name
@@ -40,7 +40,7 @@ def csv(job: ExportJob) -> Iterator[bytes]:
 
 
 def copies(job: ExportJob) -> Iterator[Member]:
-    names = Names()
+    names = UniqueNames()
     for _, file in _files(job):
         if original := job.original(file):
             yield Member(names.claim(file.path), original)
@@ -52,7 +52,7 @@ def tagged(job: ExportJob) -> Iterator[Member]:
 
 
 def _tagged(job: ExportJob) -> Iterator[Member]:
-    names, folders = Names(), _folder_names(job)
+    names, folders = UniqueNames(), _folder_names(job)
     for image, file in _files(job):
         if not (original := job.original(file)):
             continue
@@ -68,7 +68,7 @@ def _tagged(job: ExportJob) -> Iterator[Member]:
 
 
 def xmp(job: ExportJob) -> Iterator[Member]:
-    names, folders, written = Names(), _folder_names(job), set[Path]()
+    names, folders, written = UniqueNames(), _folder_names(job), set[Path]()
     for file, sidecar in _sidecars(job):
         name = folders[file.folder] + posixpath.join(posixpath.dirname(file.path), to_text(sidecar.path.name))
         if name not in names:
@@ -103,7 +103,7 @@ def _sidecars(job: ExportJob) -> Iterator[tuple[Row[Any], Sidecar]]:
 
 def _folder_names(job: ExportJob) -> dict[int, str]:
     """Several folders each get a subfolder, so that a sidecar's name stays that of its own image."""
-    roots, names = job.images.roots, Names()
+    roots, names = job.images.roots, UniqueNames()
     if len(roots) == 1 or job.images.selection.filter.folder is not None:
         return dict.fromkeys(roots, "")
     return {

@@ -48,7 +48,7 @@ class Painting(OnShown):
     erase: bool = False
 
 
-class Removal(OnShown):
+class ObjectRemoval(OnShown):
     place: Number
 
 
@@ -165,7 +165,7 @@ def paint_stroke(library: OpenLibrary, body: Painting) -> DrawnChange:
 
 
 @router.post("/remove")
-def remove_object(library: OpenLibrary, body: Removal) -> DrawnChange:
+def remove_object(library: OpenLibrary, body: ObjectRemoval) -> DrawnChange:
     """Take out the object at this `place` in the outline's list, from 0."""
     return _changed(library.outlines.remove(body.keyword, body.image, body.place, body.shown))
 
