@@ -65,10 +65,15 @@ def long_searches(labelled: LabelledSet) -> Iterator[Round]:
                 break
             learner = Learner.fit(index, search.feedback, "both")
             generator = CandidateGenerator.of(learner)
-            candidates = generator.candidates(search.unseen, CANDIDATES)
+            candidates, scores = generator.scored_candidates(
+                search.unseen, CANDIDATES, search.feedback.relevant
+            )
             sampled, weights = generator.sample_of_rest(search.unseen, candidates)
             rows, weights = np.r_[candidates, sampled], np.r_[np.ones(len(candidates)), weights]
-            scores, calibration = learner.scores(rows), Calibration.of(learner, search.feedback)
+            scores, calibration = (
+                np.r_[scores, learner.scores(sampled)],
+                Calibration.of(learner, search.feedback),
+            )
             common = search.members.mean() > 0.1
             yield Round(
                 number, pages, common, calibration, scores, weights, search.members[rows], search.left

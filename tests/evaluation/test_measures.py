@@ -8,7 +8,7 @@ from picsom.evaluation.calibration import Claim, calibration_error
 from picsom.evaluation.rankings import ANY, BEST, BEST_OF_TRUE, Ranked, curves, pooled_error
 from picsom.evaluation.roc import Curve, vertical_average
 from picsom.evaluation.selection import select
-from picsom.evaluation.truth import Outline
+from picsom.evaluation.truth import TrueMask
 from picsom.segmentation import Segmentation
 
 
@@ -68,7 +68,7 @@ def test_selection_adds_the_most_useful_descriptor_until_none_helps():
 
 def test_ignored_pixels_count_neither_for_nor_against():
     values = np.array([[1, 1, 1, 0, 255, 255, 0, 0]])
-    outline = Outline(values == 1, values != 255)
+    outline = TrueMask(values == 1, values != 255)
     halves = np.array([[0, 0, 1, 1]], np.uint8)
     true, overlaps = outline.segments(Segmentation(halves, np.array([[0, 1]], np.uint8)))
     assert true.tolist() == [True, False, False]

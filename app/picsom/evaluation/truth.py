@@ -17,7 +17,7 @@ from picsom.segmentation import Segmentation
 IGNORED = 255
 
 
-class Outline(NamedTuple):
+class TrueMask(NamedTuple):
     inside: Bools
     """The keyword's pixels."""
     counted: Bools
@@ -35,6 +35,9 @@ class Outline(NamedTuple):
         )
         inside, counted = (tree.under @ np.bincount(labels[part], minlength=tree.leaves) for part in self)
         return 2 * inside > counted, inside / (counted + self.inside.sum() - inside)
+
+
+Outline = TrueMask
 
 
 class Truth:
@@ -56,7 +59,7 @@ class Truth:
         self._masks = {image: file for file, image in masks.items() if file.is_file()}
         self._classes = _read_classes(folder / "classes.txt") if self._masks else []
 
-    def outline(self, keyword: str, image: str) -> Outline | None:
+    def outline(self, keyword: str, image: str) -> TrueMask | None:
         """None where the image has no mask, or the keyword no pixel in it."""
         if keyword not in self._classes or image not in self._masks:
             return None
@@ -68,7 +71,7 @@ class Truth:
         if values.ndim != 2:
             raise InputError(f"The mask {self._masks[image]} must be grey or indexed, not in colour.")
         inside = values == self._classes.index(keyword) + 1
-        return Outline(inside, values != IGNORED) if inside.any() else None
+        return TrueMask(inside, values != IGNORED) if inside.any() else None
 
     def outlined(self, keyword: str) -> list[str]:
         return [image for image in self.members[keyword] if self.outline(keyword, image)]

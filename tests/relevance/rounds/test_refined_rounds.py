@@ -6,6 +6,7 @@ import pytest
 from painted_index import THINGS, marks, paint_index, space_of
 from picsom.relevance.feedback import Probe, Region
 from picsom.relevance.index import SpaceKey
+from picsom.relevance.postings import Listing, Postings
 from picsom.relevance.reduction import Recipe
 from picsom.relevance.rounds.refined import rank
 from picsom.relevance.rounds.refined.calibration import Calibration
@@ -221,3 +222,16 @@ def test_the_range_follows_a_common_thing_into_a_large_library_but_not_the_long_
     assert common.low <= 800 * matches.sum() <= common.high
     rare = calibration.remaining(scores, np.where(scores < np.median(scores), 1600.0, 1))
     assert rare.low <= matches.sum() <= rare.high < 5 * matches.sum()
+
+
+def test_pictures_that_the_maps_cannot_tell_apart_are_still_searched():
+    """All lie on one unit, as a kind does that the maps were not trained on."""
+    painted = paint_index(3000)
+    spaces = {}
+    for key, space in painted.index.spaces.items():
+        units, used = np.zeros_like(space.units), painted.index.is_object(key, np.arange(3000))
+        listing = Listing.of(units[:, : used.shape[1]], used, painted.index.hashes, space.som.grids[-1].size)
+        spaces[key] = replace(space, units=units, postings=Postings((listing,), used.shape[1]))
+    feedback = marks([0, 12, 24], range(1, 9))
+    ranking = rank(replace(painted.index, spaces=spaces), feedback, painted.request(feedback, count=100))
+    assert (painted.things[ranking.rows] == 0).all(), "400 candidates hold about 33"

@@ -26,9 +26,14 @@ def rank(index: Index, feedback: Feedback, request: Request, constants: Hyperpar
         return overview(index, request)
     learner = Learner.fit(index, feedback, request.objects, constants)
     generator = CandidateGenerator.of(learner)
-    rows = generator.candidates(request.allowed, max(request.candidates or CANDIDATES, request.count))
+    if request.candidates:
+        rows = generator.candidates(request.allowed, max(request.candidates, request.count))
+        scores = learner.scores(rows)
+    else:
+        count = max(CANDIDATES, request.count)
+        rows, scores = generator.scored_candidates(request.allowed, count, feedback.relevant)
     sampled, weights = generator.sample_of_rest(request.allowed, rows)
-    calibration, scores = Calibration.of(learner, feedback), learner.scores(rows)
+    calibration = Calibration.of(learner, feedback)
     remaining = calibration.remaining(
         np.r_[scores, learner.scores(sampled)], np.r_[np.ones(len(rows)), weights]
     )
