@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any
 
 import loky
+from filelock import FileLock, Timeout
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 _LOWEST_PRIORITY = 19
@@ -25,6 +27,15 @@ def process_executor(workers: int, *, yielding: bool = False) -> Any:
     """A `loky.ProcessPoolExecutor`. Yielding workers get only the time that other processes leave."""
     arguments = _lifeline()[0], yielding
     return loky.ProcessPoolExecutor(workers, initializer=_begin, initargs=arguments, env=_ONE_THREAD)
+
+
+def is_locked(path: Path) -> bool:
+    """Whether any process holds this lock file."""
+    try:
+        with FileLock(path, timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 @cache

@@ -7,11 +7,10 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from typing import Any, TypeVar
 
 import loky
-from filelock import FileLock, Timeout
 
 from picsom.errors import PicsomError
 from picsom.indexing import cluster
-from picsom.processes import process_executor
+from picsom.processes import is_locked, process_executor
 from picsom.settings import Settings
 
 Item = TypeVar("Item")
@@ -50,14 +49,7 @@ class WorkerPool:
             return self._connect(self._scheduler)
         if not self.workers:
             return ThreadPoolExecutor(1)
-        return process_executor(self.workers, yielding=self._is_served())
-
-    def _is_served(self) -> bool:
-        try:
-            with FileLock(self._served_lock, timeout=0):
-                return False
-        except Timeout:
-            return True
+        return process_executor(self.workers, yielding=is_locked(self._served_lock))
 
     def _connect(self, address: str) -> Executor:
         self._client = cluster.connect(address)

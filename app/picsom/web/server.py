@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import uvicorn
 from fastapi import FastAPI
+from threadpoolctl import threadpool_limits
 
 from picsom.errors import ConflictError
 from picsom.settings import Settings
@@ -31,5 +32,6 @@ class Server:
     def run(self) -> None:
         """Until Ctrl-C or SIGTERM, either of which returns, so that the caller can close the library."""
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with self._socket, suppress(KeyboardInterrupt):
+        # A request's products are small, and BLAS threads spin while they wait for a core that is indexing.
+        with self._socket, threadpool_limits(1, "blas"), suppress(KeyboardInterrupt):
             uvicorn.Server(self._config).run([self._socket])

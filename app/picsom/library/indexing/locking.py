@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from picsom.errors import ConflictError, StorageError
+from picsom.processes import is_locked
 
 TURN_SECONDS = 120
 """A pass gives way within seconds, unless it is training a map."""
@@ -31,7 +32,7 @@ class WriterLock:
         """With ``asking``, wait for a holder that has offered to give way."""
         try:
             with ExitStack() as holding:
-                if asking and _is_locked(self._offered):
+                if asking and is_locked(self._offered):
                     with FileLock(self._wanted, timeout=1):
                         holding.enter_context(FileLock(self._writing, timeout=TURN_SECONDS))
                 else:
@@ -50,15 +51,7 @@ class WriterLock:
     def offered(self) -> Iterator[Callable[[], bool]]:
         """For the holder. Gives a test of whether another process is waiting."""
         with FileLock(self._offered):
-            yield lambda: _is_locked(self._wanted)
+            yield lambda: is_locked(self._wanted)
 
     def busy(self) -> BusyError:
         return BusyError(f"Another PicSOM is indexing {self._library} just now. Try again when it is done.")
-
-
-def _is_locked(path: Path) -> bool:
-    try:
-        with FileLock(path, timeout=0):
-            return False
-    except Timeout:
-        return True
