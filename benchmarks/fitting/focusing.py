@@ -21,7 +21,7 @@ from PIL import Image
 
 from picsom import Library
 from picsom.arrays import Bools, Floats, Ints
-from picsom.evaluation.truth import Outline, Truth
+from picsom.evaluation.truth import TrueMask, Truth
 from picsom.indexing.describing import embed_texts
 from picsom.library.focusing.viewing import ImageViewer
 from picsom.relevance.focusing import Brief, Names, Shaper
@@ -53,7 +53,7 @@ def cases(truth: Truth, each: int) -> dict[str, list[str]]:
     return chosen
 
 
-def counts(outline: Outline | None, labels: Ints, parts: int) -> Ints:
+def counts(outline: TrueMask | None, labels: Ints, parts: int) -> Ints:
     """(2, parts): each part's pixels inside the outline, and those that count."""
     assert outline
     resized = Image.fromarray(labels.astype(np.int32)).resize(

@@ -13,7 +13,7 @@ from picsom.evaluation.rankings import ANY, curves, ranked
 from picsom.evaluation.report import Cell, Report, Table
 from picsom.evaluation.selection import segment_descriptors
 from picsom.evaluation.study import Study
-from picsom.evaluation.truth import Outline
+from picsom.evaluation.truth import TrueMask
 from picsom.library import FocusOptions
 from picsom.segmentation.colour import to_hsv
 
@@ -64,5 +64,5 @@ def _red_leaves(study: Study, image: str) -> tuple[Bools, Floats]:
         hue, saturation, value = np.moveaxis(to_hsv(np.asarray(thumbnail.convert("RGB"))), 2, 0)
     inside = (np.minimum(hue, 1 - hue) * 360 <= DEGREES) & (saturation >= SATURATION) & (value >= VALUE)
     tree = study.library.images.segmentation(image)
-    true, overlaps = Outline(inside, np.ones_like(inside)).segments(tree)
+    true, overlaps = TrueMask(inside, np.ones_like(inside)).segments(tree)
     return true[: tree.leaves], overlaps[: tree.leaves]
