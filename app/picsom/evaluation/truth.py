@@ -37,9 +37,6 @@ class TrueMask(NamedTuple):
         return 2 * inside > counted, inside / (counted + self.inside.sum() - inside)
 
 
-Outline = TrueMask
-
-
 class Truth:
     """Reads ``keywords.csv``, ``classes.txt`` and ``masks/``. Images are named by their ids."""
 
