@@ -124,6 +124,8 @@ def answer(
         )
         for place, others in groups.items()
     ]
+    if ranking.exploring:
+        results.sort(key=lambda result: -result.score)
     weights = {str(key): float(weight) for key, weight in ranking.weights.items()}
     remaining = None if frame else ranking.remaining
     return Round(
