@@ -14,10 +14,10 @@ from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 PICSOM = str(Path(sys.executable).with_name("picsom"))
-SOUGHT, FOCUSED = "cat", "coffee"
+WORDS, SOUGHT, FOCUSED = "a striped cat", "cat", "coffee"
 PAGE = {"viewport": {"width": 1280, "height": 720}}
 
 
@@ -33,18 +33,17 @@ def ask(page: Page, path: str) -> dict:
 
 
 def show_round(page: Page) -> None:
-    """The second round from one picture, half marked. Marks follow the keywords, which some pictures lack."""
+    """The first round from words, half marked, with the segments that matched."""
     wanted = [image["id"] for image in ask(page, f"images?keywords={SOUGHT}")["items"]]
-    page.goto(f"./?image={wanted[0]}")
-    page.evaluate("localStorage.unmarked = 'skip'")
-    page.click("#more-like-this")
-    for number in (1, 2):
-        expect(page.locator("[value=round] .count")).to_have_text(str(number))
-        for tile in page.locator(".tile").all()[: None if number == 1 else 9]:
-            if tile.get_attribute("data-image") in wanted:
-                tile.click()
-        if number == 1:
-            page.click("#next-round")
+    page.goto("./")
+    page.fill("#start input", WORDS)
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/query?*")
+    page.locator(".tile").first.wait_for()
+    for tile in page.locator(".tile").all()[:9]:
+        if tile.get_attribute("data-image") in wanted:
+            tile.click()
+    page.click("#show-matches")
     page.mouse.move(0, 0)
 
 
@@ -56,15 +55,19 @@ def main(directory: str) -> None:
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 page = browser.new_page(base_url=url, **PAGE)
+                page.set_default_timeout(120_000)
                 while (status := ask(page, "status"))["progress"] or not status["ready"]:
                     if status["error"]:
                         sys.exit(status["error"])
                     page.wait_for_timeout(1000)
                 show_round(page)
                 save(page, "round")
+                page.goto("review")
+                page.locator(".tile").first.wait_for()
+                save(page, "review")
                 page.emulate_media(color_scheme="dark")
                 page.goto(f"keyword?name={FOCUSED}")
-                page.locator(".tile").first.wait_for()
+                page.locator(".tile canvas").first.wait_for()
                 save(page, "focus")
         finally:
             server.terminate()
