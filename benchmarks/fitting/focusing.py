@@ -2,44 +2,46 @@
 
 python benchmarks/fitting/focusing.py coarse|fine SET_FOLDER=LIBRARY... [--write]
 
-Each library has its set indexed with `standard`, and the set's keywords. One step of the cross-entropy method
-tries weights around the present ones, and averages the best quarter. Each set is then scored with the weights
-that the other sets chose. --write stores those that all chose.
+Each library has its set indexed with `standard`, and the set's keywords. Each round of the cross-entropy
+method tries weights around the latest ones, and averages the best quarter. Each set is then scored with the
+weights that the other sets chose. --write stores those that all chose.
 """
 
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, astuple, replace
+from functools import cache
 from pathlib import Path
 
-import loky
 import numpy as np
 from PIL import Image
 
 from picsom import Library
-from picsom.arrays import Bools, Floats, Ints
+from picsom.arrays import Floats, Ints
 from picsom.evaluation.truth import TrueMask, Truth
 from picsom.indexing.describing import embed_texts
 from picsom.library.focusing.viewing import ImageViewer
 from picsom.relevance.focusing import Brief, Names, Shaper
-from picsom.relevance.focusing.competition import Evidence, chances, compete, decided
-from picsom.relevance.focusing.fitting import Examples, fit_models
+from picsom.relevance.focusing.competition import Evidence, Models, chances, claims, compete, decided
+from picsom.relevance.focusing.fitting import TaggedParts, fit_models
 from picsom.relevance.focusing.names import as_phrase
 from picsom.relevance.focusing.parts import Parts
 from picsom.relevance.focusing.refined import MOST_SLOTS, TEXT_DEVIATION, slots_of, text_in_slots
-from picsom.relevance.focusing.shaping import final_chances
-from picsom.relevance.focusing.weights import COARSE, FILE, FINE, Weights
+from picsom.relevance.focusing.shaping import Look
+from picsom.relevance.focusing.weights import COARSE, FILE, FINE, ClaimWeights
 from picsom.relevance.sampling import sample
 
+CANDIDATES = 32
 SPREAD = 0.35
 """Of the logarithm of each weight."""
 LEAST_OUTLINED = 5
 MOST_IMAGES = 600
+SAMPLED_SUPERPIXELS = 256
+SAMPLED_SLOTS = 4
 
-Overlaps = Callable[[Library, Truth, list[Weights], int], Floats]
+Scorer = Callable[[ClaimWeights], float]
 
 
 def cases(truth: Truth, each: int) -> dict[str, list[str]]:
@@ -62,19 +64,16 @@ def counts(outline: TrueMask | None, labels: Ints, parts: int) -> Ints:
     return np.array([np.bincount(np.asarray(resized)[pixels], minlength=parts) for pixels in outline])
 
 
-def overlap(won: Bools, pixels: Ints) -> float:
-    inside, counted = pixels @ won
-    return float(inside / (counted + pixels[0].sum() - inside))
+def mean_overlap(chance: Floats, pixels: Floats, words: Sequence[str]) -> float:
+    """Over each keyword's cases, and then over the keywords. ``pixels`` is (cases, 2, parts)."""
+    won = decided(chance, np.ones(len(chance), bool), np.zeros(1)) > 0.5
+    inside, counted = (pixels * won[:, None]).sum(2).T
+    overlaps = inside / (counted + pixels[:, 0].sum(1) - inside).clip(1)
+    groups = np.unique(words, return_inverse=True)[1]
+    return float(np.mean(np.bincount(groups, overlaps) / np.bincount(groups)))
 
 
-def over_keywords(scored: Iterator[tuple[str, list[float]]]) -> Floats:
-    grouped = defaultdict(list)
-    for word, overlaps in scored:
-        grouped[word].append(overlaps)
-    return np.mean([np.mean(overlaps, 0) for overlaps in grouped.values()], 0)
-
-
-def on_leaves(library: Library, truth: Truth, candidates: list[Weights], each: int) -> Floats:
+def on_leaves(library: Library, truth: Truth, each: int) -> Scorer:
     """The mean of two overlaps: with the keywords' names and without. One fit serves all keywords."""
     context, chosen, words = library._context, cases(truth, each), list(truth.members)
     view, on_rows = context.view(), defaultdict(list)
@@ -106,86 +105,107 @@ def on_leaves(library: Library, truth: Truth, candidates: list[Weights], each: i
             scored.append(
                 (word, place, [*order, -1], counts(truth.outline(word, image), labels, index.leaves))
             )
-    scored_words, places, orders, pixels = zip(*scored, strict=True)
+    case_words, places, orders, pixels = zip(*scored, strict=True)
 
-    def overlaps(weights: Weights, text: Floats | None, things: Floats) -> list[float]:
-        learnt = fit_models(Examples(parts, slots, text, np.zeros_like(parts.areas)), others, things, weights)
+    def overlap(weights: ClaimWeights, text: Floats | None, things: Floats) -> float:
+        learnt = fit_models(
+            TaggedParts(parts, slots, text, np.zeros_like(parts.areas)), others, things, weights
+        )
         models = learnt.models[slots]
         evidence = Evidence.of(parts, models.directions, learnt.foreground, 0.0 if text is None else text)
         shares = compete(parts, evidence, models, weights)[np.array(places)[:, None], np.array(orders)]
-        won = decided(chances(shares, weights), np.ones(len(shares), bool), np.zeros(1)) > 0.5
-        return list(map(overlap, won, pixels))
+        return mean_overlap(chances(shares, weights), np.array(pixels), case_words)
 
-    things = kinds.thing.astype(np.float32)
-    table = [
-        np.add(overlaps(weights, text, things), overlaps(weights, None, 0 * things)) / 2
-        for weights in candidates
-    ]
-    return over_keywords(zip(scored_words, np.transpose(table).tolist(), strict=True))
+    things = kinds.thing_not_scenery
+    return lambda weights: (overlap(weights, text, things) + overlap(weights, None, 0 * things)) / 2
 
 
-def on_superpixels(library: Library, truth: Truth, candidates: list[Weights], each: int) -> Floats:
-    """The close-ups are those that the present weights choose."""
+def sampled(look: Look, brief: Brief, pixels: Ints) -> tuple[Evidence, Models, Floats]:
+    """The strongest rivals, on a priority sample of the superpixels, weighted to stand for them all."""
+    everyone = np.arange(len(brief.models.counts))
+    shares = claims(look.evidence, brief.models[everyone[None]], FINE)[0, :-1]
+    slots = np.resize([0, *1 + np.argsort(-shares[1:] @ shares[0])], SAMPLED_SLOTS)
+    parts = shares[0], shares[0] * pixels[1], *pixels
+    importance = sum(part / max(part.sum(), 1e-9) for part in parts) + 1e-9
+    importance[shares[slots].argmax(1)] = 1
+    priority = importance / np.random.default_rng(0).random(len(importance))
+    *kept, last = np.resize(np.argsort(-priority), SAMPLED_SUPERPIXELS + 1)
+    factors = np.maximum(1, priority[last] / importance[kept]).astype(np.float32)
+    terms = {
+        name: np.broadcast_to(term, (1, *shares.shape))[0, slots][:, kept]
+        for name, term in vars(look.evidence).items()
+    }
+    evidence = Evidence(**terms | {"areas": terms["areas"] * factors})
+    is_used = np.arange(SAMPLED_SLOTS) < len(everyone)
+    # The first slot holds the scenery of all, since only the sum counts.
+    scenery = np.eye(SAMPLED_SLOTS, dtype=np.float32)[0] * brief.models.scenery.sum()
+    models = replace(brief.models[slots], counts=brief.models.counts[slots] * is_used, scenery=scenery)
+    return evidence, models, pixels[:, kept] * factors
 
-    def scored() -> Iterator[tuple[str, list[float]]]:
-        for image, words in cases(truth, each).items():
-            job = library.focus.masks.job(image, words)
-            assert job.reduction
-            shaper = Shaper(ImageViewer(job.source, job.networks), job.reduction, job.scenery)
-            for word, brief in zip(words, job.wanted, strict=True):
-                if isinstance(brief, Brief) and brief.is_named:
-                    look = shaper.look(brief)
-                    pixels = counts(
-                        truth.outline(word, image), look.superpixels.labels, len(look.superpixels)
-                    )
-                    refused = np.zeros(len(look.superpixels), bool)
-                    won = (final_chances(look, brief, refused, weights) > 0.5 for weights in candidates)
-                    yield word, [overlap(parts, pixels) for parts in won]
 
-    return over_keywords(scored())
+def superpixel_cases(
+    library: Library, truth: Truth, each: int
+) -> Iterator[tuple[str, Evidence, Models, Floats]]:
+    for image, words in cases(truth, each).items():
+        job = library.focus.masks.job(image, words)
+        assert job.reduction
+        shaper = Shaper(ImageViewer(job.source, job.networks), job.reduction, job.scenery)
+        for word, brief in zip(words, job.wanted, strict=True):
+            if isinstance(brief, Brief) and brief.is_named:
+                look = shaper.look(brief)
+                pixels = counts(truth.outline(word, image), look.superpixels.labels, len(look.superpixels))
+                yield word, *sampled(look, brief, pixels)
 
 
-def score(overlaps: Overlaps, each: int, pair: str, candidates: list[Weights]) -> Floats:
-    folder, _, directory = pair.partition("=")
-    with Library(directory, workers=0) as library:
-        return overlaps(library, Truth(Path(folder), library.images.listing().items), candidates, each)
+def on_superpixels(library: Library, truth: Truth, each: int) -> Scorer:
+    """The claims alone, before mean-field inference and diffusion, in the present weights' close-ups."""
+    words, *records, pixels = zip(*superpixel_cases(library, truth, each), strict=True)
+    evidence, models = (
+        type(column[0])(**{name: np.array([vars(each)[name] for each in column]) for name in vars(column[0])})
+        for column in records
+    )
+    evidence, stacked = replace(evidence, foreground=evidence.foreground[:, :1]), np.array(pixels)
+    return lambda weights: mean_overlap(chances(claims(evidence, models, weights), weights), stacked, words)
+
+
+def fitted(scorers: list[Scorer], start: ClaimWeights, rounds: int) -> ClaimWeights:
+    rng, centre = np.random.default_rng(0), np.array(astuple(start))
+    for spread in np.linspace(SPREAD, SPREAD / 3, rounds):
+        half = rng.normal(0, spread, (CANDIDATES // 2, len(centre)))
+        steps = np.vstack([half, -half])
+        scores = [
+            sum(score(ClaimWeights(*(centre * np.exp(step)).tolist())) for score in scorers) for step in steps
+        ]
+        centre = centre * np.exp(steps[np.argsort(scores)[-CANDIDATES // 4 :]].mean(0))
+    return ClaimWeights(*centre.round(3).tolist())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("stage", choices=["coarse", "fine"])
     parser.add_argument("sets", nargs="+", metavar="SET_FOLDER=LIBRARY")
-    parser.add_argument("--candidates", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=8)
     parser.add_argument("--each", type=int, default=8, help="how many images of each keyword are scored")
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
-    overlaps, present = (on_leaves, COARSE) if options.stage == "coarse" else (on_superpixels, FINE)
+    prepare, present = (on_leaves, COARSE) if options.stage == "coarse" else (on_superpixels, FINE)
+    scorers: dict[str, Scorer] = {}
+    for pair in options.sets:
+        folder, _, directory = pair.partition("=")
+        with Library(directory, workers=0) as library:
+            truth = Truth(Path(folder), library.images.listing().items)
+            scorers[Path(folder).name] = cache(prepare(library, truth, options.each))
 
-    def weights_at(step: Floats) -> Weights:
-        moved = zip(asdict(present).items(), np.exp(step).tolist(), strict=True)
-        return Weights(**{name: round(value * factor, 3) for (name, value), factor in moved})
-
-    def chosen_by(scores: Floats) -> Weights:
-        return weights_at(steps[np.argsort(-scores.mean(0))[: len(steps) // 4]].mean(0))
-
-    half = np.random.default_rng(0).normal(0, SPREAD, (options.candidates // 2, len(asdict(present))))
-    steps, scorer = np.vstack([half, -half]), partial(score, overlaps, options.each)
-    with loky.ProcessPoolExecutor(env={"OPENBLAS_NUM_THREADS": "1"}) as pool:
-        tried = [list(map(weights_at, steps))] * len(options.sets)
-        scores = np.array(list(pool.map(scorer, options.sets, tried)))
-        fitted = chosen_by(scores)
-        compared = [
-            [present, chosen_by(np.delete(scores, left_out, 0)), fitted] for left_out in range(len(scores))
-        ]
-        print(fitted, f"\n{'':16}{'present':>10}{'left out':>10}{'all sets':>10}", flush=True)
-        for pair, figures in zip(options.sets, pool.map(scorer, options.sets, compared), strict=True):
-            print(
-                f"{Path(pair.partition('=')[0]).name:16}" + "".join(f"{figure:10.3f}" for figure in figures)
-            )
-    if options.write:
-        FILE.write_text(
-            json.dumps(json.loads(FILE.read_text()) | {options.stage: asdict(fitted)}, indent=2) + "\n"
+    by_all = fitted(list(scorers.values()), present, options.rounds)
+    print(by_all, f"\n{'':16}{'present':>10}{'left out':>10}{'all sets':>10}")
+    for name, score in scorers.items():
+        by_others = fitted(
+            [other for other in scorers.values() if other is not score], present, options.rounds
         )
+        print(f"{name:16}" + "".join(f"{score(weights):10.3f}" for weights in (present, by_others, by_all)))
+    if options.write:
+        stored = json.loads(FILE.read_text()) | {options.stage: asdict(by_all)}
+        FILE.write_text(json.dumps(stored, indent=2) + "\n")
 
 
 if __name__ == "__main__":

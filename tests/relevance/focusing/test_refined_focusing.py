@@ -4,7 +4,14 @@ import numpy as np
 import pytest
 
 from painted_index import space_of
-from picsom.relevance.focusing import Finding, Names, PaperFocuser, PaperSettings, RefinedFocuser, TrainingSet
+from picsom.relevance.focusing import (
+    Finding,
+    KeywordSample,
+    Names,
+    PaperFocuser,
+    PaperSettings,
+    RefinedFocuser,
+)
 from picsom.relevance.index import Index, SpaceKey
 from picsom.relevance.reduction import Recipe
 
@@ -48,7 +55,7 @@ class Album:
     def fit(self, thing, verdicts=None, names=None, shown=()):
         modelled = list(dict.fromkeys([thing, *sorted(set().union(*self.keywords))]))
         paths = Names([(names or {}).get(keyword, ("x",)) for keyword in modelled])
-        training = TrainingSet(self.rows, self.keywords, modelled, paths, verdicts or {}, frozenset(shown))
+        training = KeywordSample(self.rows, self.keywords, modelled, paths, verdicts or {}, frozenset(shown))
         return RefinedFocuser.fit(self.index, training, lambda rows: [self.keywords[row] for row in rows])
 
     def tag(self, keyword, rows, share=1):

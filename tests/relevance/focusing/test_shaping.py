@@ -3,9 +3,10 @@ import pytest
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from picsom.relevance.focusing import boxes, enlarged
+from picsom.relevance.focusing import boxes, enlarged, objects
 from picsom.relevance.focusing.shaping import close_ups
 from picsom.relevance.focusing.superpixels import Superpixels, Window
+from picsom.relevance.reduction import unit
 from picsom.segmentation.colour import to_lab
 
 RNG = np.random.default_rng(0)
@@ -53,6 +54,33 @@ def test_close_ups_frame_small_things_and_leave_large_ones():
     (window,) = close_ups(superpixels, chance)
     assert small[window.slices].sum() == small.sum()
     assert window.side == 128
+
+
+def objects_of(mask, is_thing=True):
+    shades = (np.arange(mask.shape[1])[:, None] - 14) // 92 % 2 * 40
+    superpixels = Superpixels.cut(to_lab(painted(mask) + shades.astype(np.uint8)), 600)
+    chance = 0.05 + 0.9 * ndimage.mean(mask, superpixels.labels, range(len(superpixels))).astype(np.float32)
+    # Tokens differ a little from each superpixel to the next.
+    vectors = unit(RNG.normal(1, 0.4, (len(superpixels), 32)))
+    groups = objects.parted(superpixels, vectors, chance, is_thing)
+    return objects.painted(superpixels, chance, groups, np.zeros(mask.shape), 1)
+
+
+def test_things_that_touch_are_cut_at_their_necks_and_scenery_is_not():
+    row = np.any([disk((120, 400), 60, x, 45) for x in (60, 152, 244, 336)], axis=0)
+    row[58:61, 60:336] = True
+    parted = objects_of(row)
+    assert len(parted.scores) == len(set(parted.objects[60, [60, 152, 244, 336]])) == 4
+    assert overlap(parted.region, row) > 0.95
+    assert len(objects_of(row, is_thing=False).scores) == 1
+
+
+def test_piece_behind_a_pole_stays_with_its_object_and_a_far_speck_goes():
+    mask = disk((200, 400), 100, 100, 80) | disk((200, 400), 30, 350, 6)
+    mask[:, 135:143] = False
+    parted = objects_of(mask)
+    assert parted.objects[100, [100, 160]].tolist() == [1, 1]
+    assert parted.objects[30, 350] == 0
 
 
 def test_enlarged_mask_follows_the_edge_more_closely_than_its_own_pixels():

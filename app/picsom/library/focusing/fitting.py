@@ -22,10 +22,10 @@ from picsom.models import ModelError
 from picsom.relevance.focusing import (
     Finding,
     Focuser,
+    KeywordSample,
     PaperFocuser,
     PaperSettings,
     RefinedFocuser,
-    TrainingSet,
     rest_of_library,
 )
 from picsom.relevance.focusing.names import as_phrase
@@ -95,7 +95,7 @@ class Fitter:
             raise ConflictError(f"No indexed picture has the keyword {name!r}.")
         return fitted
 
-    def training_set(self, view: View, keyword: int, judged: dict[int, list[Judged]]) -> TrainingSet:
+    def training_set(self, view: View, keyword: int, judged: dict[int, list[Judged]]) -> KeywordSample:
         verdicts = {row: signs(verdicts) for row, verdicts in judged.items()}
         with self._catalogue.reading() as db:
             training = training_set(view, db, keyword, verdicts, visibility.overrides(db))
@@ -155,7 +155,7 @@ class Fitter:
         )
         return Fit(focuser, *view.cache.get(("ranking", source, revision), ranking), judged, seen, key)
 
-    def _refined(self, view: View, training: TrainingSet) -> RefinedFocuser:
+    def _refined(self, view: View, training: KeywordSample) -> RefinedFocuser:
         subject = training.modelled[0]
 
         def look_up(rows: Ints) -> list[list[int]]:
@@ -175,7 +175,7 @@ def background_rows(view: View, db: Connection, rows: Ints, options: FocusOption
     return chosen
 
 
-def _digest(training: TrainingSet) -> bytes:
+def _digest(training: KeywordSample) -> bytes:
     verdicts = [(row, signs.tobytes()) for row, signs in training.verdicts.items()]
     names = training.names.paths, training.names.vectors is None
     made_from = (

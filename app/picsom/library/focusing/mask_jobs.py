@@ -12,7 +12,7 @@ from picsom.relevance.focusing import Brief, Mask, Shaper, enlarged, shaped_mask
 from picsom.relevance.reduction import Reduction
 from picsom.storage.array_cache import ArrayCache, cache_key
 
-SHAPING_VERSION = 1
+SHAPING_VERSION = 2
 """Raise it when a change to the code changes masks: stored ones are then shaped again."""
 
 

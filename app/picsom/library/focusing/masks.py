@@ -89,10 +89,10 @@ class Masks:
         drawn = Window(*geometry.in_pixels(geometry.checked_box(box), width, height))
         window = boxes.surroundings(drawn, width, height)
         crop, network = viewer.crop(window), self._context.profile().network("segmenting")
-        tokens = (
-            network
-            and models.load(network, self._context.runtime).embed(np.asarray(crop), boxes.PATCHES).tokens
-        )
+        tokens = None
+        if network:
+            loaded = models.load(network, self._context.runtime)
+            tokens = loaded.embed(np.asarray(crop), boxes.PATCHES).tokens
         region, small = geometry.box_mask(box, (height, width)), shrunk(crop, boxes.SIDE)
         inside = Image.fromarray(region[window.slices])
         chance = boxes.in_box(np.array(small), tokens, np.asarray(inside.resize(small.size)))
@@ -152,6 +152,5 @@ def _wanted(view: View, fit: Fit, rows: Ints) -> Brief | Mask:
     if fit.visibility.visible and isinstance(fit.focuser, RefinedFocuser) and index.segmenting:
         return fit.focuser.briefs(index, rows)[0]
     scores, labels = fit.focuser(index, rows), view.image_rows.segmentation(int(rows[0])).labels
-    confidence = float(scores.confidence[0])
     won = scores.leaves[0] & fit.visibility.visible
-    return connected_objects(np.where(won, max(confidence, 0.51), 0)[labels], confidence)
+    return connected_objects(won[labels], float(scores.confidence[0]))

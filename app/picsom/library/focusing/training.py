@@ -9,15 +9,15 @@ from sqlalchemy import Connection
 
 from picsom.arrays import Floats, Ints
 from picsom.library.view import View
-from picsom.relevance.focusing import Names, TrainingSet
+from picsom.relevance.focusing import KeywordSample, Names
 from picsom.relevance.sampling import sample
 from picsom.storage import keyword_tree, keywords
 
 OWN_IMAGES = 128
 MOST_JUDGED = 256
 COMPANIONS = 24
-IMAGES_OF_COMPANIONS = 192
-LIBRARY_IMAGES = 192
+IMAGES_OF_COMPANIONS = 144
+LIBRARY_IMAGES = 384
 MOST_MODELS = 64
 
 
@@ -37,22 +37,27 @@ def library_sample(view: View) -> Ints:
 
 def keywords_on(view: View, db: Connection, rows: Ints, subject: int) -> list[list[int]]:
     """Each image's keywords. The subject stands for its descendants, and its ancestors are no rivals."""
-    tree, numbers = keyword_tree.load(db), view.numbers[rows].tolist()
+
+    def read(rows: Ints) -> dict[int, list[int]]:
+        listed = keywords.listed_on(db, numbers := view.numbers[rows].tolist())
+        return {
+            row: [each.id for each in listed[number]]
+            for row, number in zip(rows.tolist(), numbers, strict=True)
+        }
+
+    # Every fit reads the library's sample.
+    shared = view.cache.get(("sample's keywords", keywords.revision(db)), lambda: read(library_sample(view)))
+    listed, tree = shared | read(np.setdiff1d(rows, library_sample(view))), keyword_tree.load(db)
     below, above = set(tree.subtree(subject)), set(tree.lineage(subject)[:-1])
-    listed = keywords.listed_on(db, numbers)
     return [
-        list(
-            dict.fromkeys(
-                subject if each.id in below else each.id for each in listed[number] if each.id not in above
-            )
-        )
-        for number in numbers
+        list(dict.fromkeys(subject if each in below else each for each in listed[row] if each not in above))
+        for row in rows.tolist()
     ]
 
 
 def training_set(
     view: View, db: Connection, subject: int, verdicts: Mapping[int, Floats], overrides: Mapping[int, bool]
-) -> TrainingSet:
+) -> KeywordSample:
     """The keyword's own images; its companions' images without it, which tell them apart; and the library's
     at large, which teach the background. Its names have no text vectors yet.
     """
@@ -60,11 +65,16 @@ def training_set(
     own = np.union1d(sample(index, members, OWN_IMAGES), np.array(list(verdicts)[-MOST_JUDGED:], np.intp))
     on_own = keywords_on(view, db, own, subject)
     companions = [keyword for keyword in _commonest(on_own) if keyword != subject][:COMPANIONS]
-    each = min(IMAGES_OF_COMPANIONS // max(len(companions), 1), OWN_IMAGES // 2)
-    apart = chain.from_iterable(keywords.members_without(db, other, subject, each) for other in companions)
-    rest = np.union1d(view.described(apart), library_sample(view))
-    rest = rest[view.live[rest] & ~np.isin(rest, members)]
-    on_rest = keywords_on(view, db, rest, subject)
+    each = min(IMAGES_OF_COMPANIONS // max(len(companions), 1), OWN_IMAGES // 4)
+    at_large = np.setdiff1d(library_sample(view), members)
+    on_rest = keywords_on(view, db, at_large, subject)
+    seen = Counter(chain.from_iterable(on_rest))
+    scarce = (other for other in companions if seen[other] < each)
+    apart = view.described(
+        chain.from_iterable(keywords.members_without(db, other, subject, each) for other in scarce)
+    )
+    apart = np.setdiff1d(apart[view.live[apart]], at_large)
+    on_rest += keywords_on(view, db, apart, subject)
 
     likeliest = dict.fromkeys([subject, *_commonest(on_own), *_commonest(on_rest)])
     modelled = [keyword for keyword in likeliest if keyword == subject or overrides.get(keyword, True)][
@@ -73,7 +83,9 @@ def training_set(
     tree = keyword_tree.load(db)
     names = Names([tree[keyword].path for keyword in modelled])
     shown = frozenset(keyword for keyword in modelled if overrides.get(keyword))
-    return TrainingSet(np.concatenate([own, rest]), on_own + on_rest, modelled, names, verdicts, shown)
+    return KeywordSample(
+        np.concatenate([own, at_large, apart]), on_own + on_rest, modelled, names, verdicts, shown
+    )
 
 
 def _commonest(listed: list[list[int]]) -> list[int]:

@@ -5,7 +5,7 @@ from picsom.relevance.focusing.focus import Focuser, SegmentScores, rest_of_libr
 from picsom.relevance.focusing.names import Names
 from picsom.relevance.focusing.objects import Mask, connected_objects
 from picsom.relevance.focusing.paper import PaperFocuser, PaperSettings, Surfaces, surfaces
-from picsom.relevance.focusing.refined import RefinedFocuser, TrainingSet
+from picsom.relevance.focusing.refined import KeywordSample, RefinedFocuser
 from picsom.relevance.focusing.screening import Finding
 from picsom.relevance.focusing.shaping import Brief, Shaper, shaped_mask
 
@@ -13,6 +13,7 @@ __all__ = [
     "Brief",
     "Finding",
     "Focuser",
+    "KeywordSample",
     "Mask",
     "Names",
     "PaperFocuser",
@@ -21,7 +22,6 @@ __all__ = [
     "SegmentScores",
     "Shaper",
     "Surfaces",
-    "TrainingSet",
     "connected_objects",
     "enlarged",
     "rest_of_library",

@@ -7,12 +7,11 @@ import numpy as np
 
 from picsom.arrays import Bools, Floats, Ints
 from picsom.relevance.focusing.parts import Parts
-from picsom.relevance.focusing.weights import Weights
+from picsom.relevance.focusing.weights import ClaimWeights
 
 TEXT_NOISE = 1.0
 """In hundredths of a cosine, as all text scores are."""
-FEW_IMAGES = 20
-USUAL_AREA = 0.05
+USUAL_AREA, LEAST_AREA = 0.05, 0.002
 FALLBACK = 0.8
 """Where a keyword wins no part, it takes those within this share of its best chance."""
 
@@ -25,10 +24,12 @@ class Models:
     """(…, features): a part's appearance score is its product with this."""
     counts: Floats
     """The images that it was learnt from: 0 in an empty slot."""
-    border_fractions: Floats
-    """The share of its images' borders that it holds."""
+    scenery: Floats
+    """From 0 to 1: by its name, or by the share of its images' borders that it holds."""
+    doubts: Floats
+    """From 0 to 1: how poorly its appearance tells its images from others. Its name counts for that much."""
     things: Floats
-    """From 0 to 1: how surely its name is that of a thing, unlike "sky" or "specimen 14"."""
+    """From 0 to 1: how surely its name is that of a thing, unlike "sky". 0 without a telling name."""
 
     def __getitem__(self, slots: Ints) -> Self:
         return replace(self, **{field.name: getattr(self, field.name)[slots] for field in fields(self)})
@@ -64,41 +65,40 @@ def relative_text(parts: Parts, scores: Floats) -> Floats:
     return ((scores - best) / (best - mean + TEXT_NOISE)).clip(max=0)
 
 
-def claims(evidence: Evidence, models: Models, weights: Weights) -> Floats:
+def claims(evidence: Evidence, models: Models, weights: ClaimWeights) -> Floats:
     """Each keyword's share of each part, and last the background's: (images, slots + 1, parts).
 
     A keyword's claim is log-linear in the evidence, and 1 at its best part: it is somewhere in the image,
-    however faintly. The smaller its area, the sharper the claim, since networks blur small things.
+    however faintly. The smaller its area, the more its name counts: leaves miss small things.
     """
-    few = (FEW_IMAGES / (FEW_IMAGES + models.counts))[..., None]
-    logits = weights.appearance * np.log(evidence.appearance + weights.appearance_floor)
-    logits += (weights.text + weights.text_when_few * few) * evidence.text
-    logits -= weights.border * models.things[..., None] * evidence.border
+    doubt = models.doubts[..., None]
+    by_text = (weights.text + weights.text_in_doubt * doubt) * evidence.text
+    logits = weights.appearance * np.log(evidence.appearance + weights.appearance_floor) + by_text
+    logits -= weights.border * doubt * models.things[..., None] * evidence.border
     logits -= weights.outscored_by_rival * evidence.outscored_by_rival
-    logits -= weights.outscored_by_scenery * evidence.outscored_by_scenery
-    logits -= logits.max(2, keepdims=True)
-    logits.clip(-20, out=logits)
+    logits -= weights.outscored_by_scenery * doubt * evidence.outscored_by_scenery
+    logits = _below_best(logits)
 
     # Where an image's keywords name the grass and the sky, little is left to be background.
-    scenery = models.border_fractions.sum(1).clip(max=1)[:, None, None]
+    scenery = models.scenery.sum(1).clip(max=1)[:, None, None]
     background = weights.background * np.exp(
         -weights.foreground * evidence.foreground - weights.scenery * scenery
     )
-    if weights.small_sharpness or weights.small_background:
-        smallness = np.log(USUAL_AREA / (np.exp(logits) * evidence.areas).sum(2, keepdims=True).clip(1e-4))
-        logits *= np.exp(weights.small_sharpness * smallness)
-        background = background * np.exp(weights.small_background * smallness[:, :1])
+    if weights.small_text or weights.small_background:
+        smallness = USUAL_AREA / (np.exp(logits) * evidence.areas).sum(2, keepdims=True).clip(LEAST_AREA)
+        logits = _below_best(logits + (smallness**weights.small_text - 1) * by_text)
+        background = background * smallness[:, :1] ** weights.small_background
     own = np.exp(logits) * (models.counts > 0)[..., None]
     return _shares(np.concatenate([own, background], axis=1, dtype=np.float32))
 
 
-def compete(parts: Parts, evidence: Evidence, models: Models, weights: Weights) -> Floats:
+def compete(parts: Parts, evidence: Evidence, models: Models, weights: ClaimWeights) -> Floats:
     """The claims after one step of mean-field inference: one counts for more where like parts make it too."""
     shares = claims(evidence, models, weights)
     return parts.smooth(_shares(shares * np.sqrt(parts.smooth(shares))))
 
 
-def chances(shares: Floats, weights: Weights) -> Floats:
+def chances(shares: Floats, weights: ClaimWeights) -> Floats:
     """(images, parts): slot 0's chance against the background and its strongest rival. It wins above ½."""
     rivals = weights.rival * shares[:, 1:-1].max(1, initial=0)
     return shares[:, 0] / (shares[:, 0] + np.maximum(rivals, shares[:, -1])).clip(1e-12)
@@ -119,6 +119,10 @@ def expected_overlap(chance: Floats, areas: Floats) -> Floats:
     """(images,): the overlap of the winning parts with the truth, if the chances were exact."""
     inside, won = chance * areas, chance > 0.5
     return (inside * won).sum(1) / np.where(won, areas, inside).sum(1).clip(1e-12)
+
+
+def _below_best(logits: Floats) -> Floats:
+    return (logits - logits.max(2, keepdims=True)).clip(-20)
 
 
 def _relative(scores: Floats) -> Floats:

@@ -4,7 +4,7 @@ Expectation and maximisation take turns: keywords compete for the parts of their
 each keyword's direction becomes the ridge regression of what it won against the library at large.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from scipy import sparse
 from picsom.arrays import Floats, Ints
 from picsom.relevance.focusing.competition import Evidence, Models, compete
 from picsom.relevance.focusing.parts import Parts
-from picsom.relevance.focusing.weights import Weights
+from picsom.relevance.focusing.weights import ClaimWeights
 
 TURNS_WITH_TEXT, TURNS_WITHOUT = 3, 8
 KEYWORD_RIDGE = 0.3
@@ -22,11 +22,12 @@ UNMIXING_RIDGE = 5.0
 INTERIOR_PRIOR = 0.3
 VERDICT_WEIGHT = 4.0
 """All three in images. The prior is the guess that a keyword names what is off the border."""
-FIRST_GUESS_SHARPNESS = 6.0
+FIRST_GUESS_SHARPNESS = 4.0
+HALF_DOUBT = 3.0
 
 
 @dataclass(frozen=True)
-class Examples:
+class TaggedParts:
     """Images with keywords. A slot holds a keyword's number, or the number of keywords when it is empty."""
 
     parts: Parts
@@ -48,7 +49,7 @@ class Learnt:
     """(images,): the best score of the keyword in slot 0, as the other images taught it."""
 
 
-def fit_models(examples: Examples, others: Parts, things: Floats, weights: Weights) -> Learnt:
+def fit_models(examples: TaggedParts, others: Parts, things: Floats, weights: ClaimWeights) -> Learnt:
     """``others`` are images with none of the keywords. ``things`` is as in ``Models``, for each keyword."""
     parts, slots, verdicts, keywords = examples.parts, examples.slots, examples.verdicts, len(things)
     (moments, weight), (other_moments, other_weight) = _moments(parts), _moments(others)
@@ -58,7 +59,7 @@ def fit_models(examples: Examples, others: Parts, things: Floats, weights: Weigh
     holders = sparse.csr_array(
         (filled.ravel(), (slots.ravel(), np.arange(slots.size))), (keywords + 1, slots.size)
     )
-    counts = holders.sum(1)
+    counts, things = holders.sum(1), np.append(things, np.float32(0))
 
     interior = (parts.contact == 0).astype(np.float32)
     prior = INTERIOR_PRIOR * _total(parts, interior) / max((parts.weights * interior).sum(), 1e-9) @ whiten
@@ -70,29 +71,49 @@ def fit_models(examples: Examples, others: Parts, things: Floats, weights: Weigh
         effects = unmixing(present) @ np.concatenate([parts.means, others.means])
         directions, own_votes = effects * counts[:, None] @ whiten, np.zeros((*slots.shape, 1), np.float32)
     else:
-        shares = np.exp(
-            FIRST_GUESS_SHARPNESS * examples.text
-            - weights.border * np.append(things, 0)[slots][..., None] * parts.border
-        )
+        shares = np.exp(FIRST_GUESS_SHARPNESS * examples.text)
         own_votes = _votes(shares.astype(np.float32), parts, verdicts, whiten)
         directions = holders @ own_votes.reshape(slots.size, -1)
-    models = Models(directions + prior, counts, np.zeros_like(counts), np.append(things, np.float32(0)))
-
+    directions = directions + prior
+    by_name, border_fractions = (things > 0) * (1 - things) ** 2, np.zeros_like(things)
     text = 0.0 if examples.text is None else examples.text
-    for _ in range(TURNS_WITHOUT if examples.text is None else TURNS_WITH_TEXT):
+    turns, present = (
+        TURNS_WITHOUT if examples.text is None else TURNS_WITH_TEXT,
+        indicators(slots, keywords + 1),
+    )
+    for turn in range(turns + 1):
         # An image is scored by the others' votes alone, so that it cannot confirm its own mistakes.
-        contenders = models[slots]
-        evidence = Evidence.of(parts, contenders.directions - own_votes, foreground, text)
-        shares = compete(parts, evidence, contenders, weights)[:, :-1]
-        own_votes = _votes(shares, parts, verdicts, whiten)
-        foreground = regress @ _total(parts, shares.sum(1).clip(max=1))
-        models = replace(
-            models,
-            directions=holders @ own_votes.reshape(slots.size, -1) + prior,
-            border_fractions=holders @ (shares @ parts.contact[..., None]).ravel() / counts.clip(1),
-        )
-    held_out = parts.scores((models.directions[slots[:, 0]] - own_votes[:, 0])[:, None])[:, 0].max(1)
-    return Learnt(models, foreground, held_out)
+        others_votes = directions[slots] - own_votes
+        held_out, doubts = parts.scores(others_votes).max(2), np.ones_like(things)
+        if examples.text is not None:
+            doubts = _doubts(held_out.ravel(), holders, _best_scores(directions, parts, others), present)
+        # A doubtful thing that holds the border has taken its surroundings.
+        scenery = np.maximum(by_name, border_fractions * (1 - things * doubts))
+        models = Models(directions, counts, scenery, doubts, things)
+        if turn < turns:
+            evidence = Evidence.of(parts, others_votes, foreground, text)
+            shares = compete(parts, evidence, models[slots], weights)[:, :-1]
+            own_votes = _votes(shares, parts, verdicts, whiten)
+            directions = holders @ own_votes.reshape(slots.size, -1) + prior
+            foreground = regress @ _total(parts, shares.sum(1).clip(max=1))
+            border_fractions = holders @ (shares @ parts.contact[..., None]).ravel() / counts.clip(1)
+    return Learnt(models, foreground, held_out[:, 0])
+
+
+def _best_scores(directions: Floats, *groups: Parts) -> Floats:
+    """(images, keywords)"""
+    return np.concatenate([np.tensordot(group.vectors, directions.T, 1).max(1) for group in groups])
+
+
+def _doubts(held_out: Floats, holders: sparse.csr_array, best: Floats, present: Floats) -> Floats:
+    """1 / (1 + (d' / 3)²), where d' separates each keyword's best scores in its own images and in others."""
+    counts, lacks = holders.sum(1), np.ones_like(best)
+    lacks[: len(present)] -= present
+    own, own_squares = (holders @ values / counts.clip(1) for values in (held_out, held_out**2))
+    other, other_squares = ((values * lacks).sum(0) / lacks.sum(0).clip(1) for values in (best, best**2))
+    deviation = np.sqrt((own_squares - own**2 + other_squares - other**2).clip(1e-9) / 2)
+    separation = (own - other).clip(0) / deviation * (1 - 1 / counts.clip(1)) * (lacks.sum(0) > 1)
+    return (1 / (1 + (separation / HALF_DOUBT) ** 2)).astype(np.float32)
 
 
 def indicators(slots: Ints, columns: int) -> Floats:

@@ -39,6 +39,10 @@ class Kinds(NamedTuple):
     arbitrary: Floats
     """A code, or a person's or pet's name."""
 
+    @property
+    def thing_not_scenery(self) -> Floats:
+        return (self.thing / (self.thing + self.scenery)).astype(np.float32)
+
 
 @dataclass(frozen=True)
 class Names:

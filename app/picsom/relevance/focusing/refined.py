@@ -14,7 +14,7 @@ from picsom.relevance.focusing.competition import (
     expected_overlap,
     relative_text,
 )
-from picsom.relevance.focusing.fitting import Examples, Learnt, fit_models, indicators, unmixing
+from picsom.relevance.focusing.fitting import Learnt, TaggedParts, fit_models, indicators, unmixing
 from picsom.relevance.focusing.focus import SegmentScores
 from picsom.relevance.focusing.hierarchy import node_sums
 from picsom.relevance.focusing.names import Names
@@ -40,7 +40,7 @@ Keywords = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True)
-class TrainingSet:
+class KeywordSample:
     """Some of one keyword's images, and some others. That keyword is the subject."""
 
     rows: Ints
@@ -75,7 +75,7 @@ class RefinedFocuser:
     def fit(
         cls,
         index: Index,
-        training: TrainingSet,
+        training: KeywordSample,
         keywords_on: Callable[[Ints], Keywords],
     ) -> "RefinedFocuser":
         """``keywords_on`` looks up the keywords of any rows, with the subject on those of its descendants."""
@@ -86,11 +86,11 @@ class RefinedFocuser:
         findings = screen(training.names, present, parts, text.best_of_names() if text else None)
         is_named = np.array([finding == Finding.NAMED for finding in findings])
         kinds = training.names.kinds()
-        things = (is_named * (kinds.thing if kinds else 0)).astype(np.float32)
+        things = (is_named * (kinds.thing_not_scenery if kinds else 0)).astype(np.float32)
         cues, phrases, scores = text.cues(is_named) if text else (None, None, None)
         verdicts = _verdicts_on(index, training.verdicts, rows)
 
-        def learn(kept: Ints) -> tuple[Examples, Learnt]:
+        def learn(kept: Ints) -> tuple[TaggedParts, Learnt]:
             slots = slots_of(training.keywords, _places(np.take(modelled, kept).tolist()), MOST_SLOTS)
             is_tagged = slots.min(1) < len(kept)
             tagged, slots = parts[is_tagged], slots[is_tagged]
@@ -99,7 +99,7 @@ class RefinedFocuser:
                 if scores is None
                 else text_in_slots(tagged, scores[is_tagged], np.append(kept, 0)[slots])
             )
-            examples = Examples(tagged, slots, in_slots, verdicts[is_tagged])
+            examples = TaggedParts(tagged, slots, in_slots, verdicts[is_tagged])
             return examples, fit_models(examples, parts[~is_tagged], things[kept], COARSE)
 
         # A keyword that is known by its name yields only to others that are: a tag cannot rob it.
@@ -197,7 +197,7 @@ class _Text:
     """(images, leaves, keywords)"""
 
     @classmethod
-    def of(cls, index: Index, training: TrainingSet, parts: Parts, present: Floats) -> "_Text | None":
+    def of(cls, index: Index, training: KeywordSample, parts: Parts, present: Floats) -> "_Text | None":
         space, names = _text_space(index), training.names.vectors
         if space is None or names is None or not (has := space.has(training.rows)).any():
             return None

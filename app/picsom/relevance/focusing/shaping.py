@@ -9,9 +9,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
-from scipy.sparse.csgraph import connected_components
 
-from picsom.arrays import Bools, Floats, Pixels
+from picsom.arrays import Floats, Pixels
 from picsom.relevance.focusing.competition import (
     Evidence,
     Models,
@@ -21,10 +20,11 @@ from picsom.relevance.focusing.competition import (
     expected_overlap,
     relative_text,
 )
-from picsom.relevance.focusing.objects import Mask, connected_objects
+from picsom.relevance.focusing.objects import Mask, painted, parted, without_holes
 from picsom.relevance.focusing.parts import Parts
 from picsom.relevance.focusing.superpixels import Superpixels, Window
-from picsom.relevance.focusing.weights import COARSE, FINE, Weights
+from picsom.relevance.focusing.synonyms import MOST_SCENERY_OF_A_THING
+from picsom.relevance.focusing.weights import COARSE, FINE, ClaimWeights
 from picsom.relevance.reduction import Reduction, unit
 from picsom.segmentation.colour import to_lab
 
@@ -75,8 +75,13 @@ class Brief:
     """(leaves,)"""
 
     @property
-    def weights(self) -> Weights:
+    def weights(self) -> ClaimWeights:
         return FINE if self.is_named else COARSE
+
+    @property
+    def is_thing(self) -> bool:
+        """Unlike grass or sky, it comes in objects."""
+        return bool(self.models.scenery[0] < MOST_SCENERY_OF_A_THING)
 
 
 class Look(NamedTuple):
@@ -84,9 +89,9 @@ class Look(NamedTuple):
     parts: Parts
     evidence: Evidence
 
-    def chances(self, brief: Brief, weights: Weights) -> Floats:
+    def chances(self, brief: Brief) -> Floats:
         models = brief.models[np.arange(len(brief.models.counts))[None]]
-        return chances(compete(self.parts, self.evidence, models, weights), weights)[0]
+        return chances(compete(self.parts, self.evidence, models, brief.weights), brief.weights)[0]
 
 
 class Shaper:
@@ -99,7 +104,7 @@ class Shaper:
     def look(self, brief: Brief) -> Look:
         """The evidence, after close-ups of the likeliest places."""
         first = self._look(brief, self._superpixels, self._parts, [])
-        if not (windows := close_ups(first.superpixels, first.chances(brief, brief.weights))):
+        if not (windows := close_ups(first.superpixels, first.chances(brief))):
             return first
         superpixels = self._superpixels.finer_in(windows, CLOSE_UP_SUPERPIXELS)
         return self._look(brief, superpixels, self._parts_of(superpixels, windows), windows)
@@ -157,24 +162,21 @@ class Shaper:
         return scores
 
 
-def final_chances(look: Look, brief: Brief, is_refused: Bools, weights: Weights) -> Floats:
-    """For each superpixel, before verdicts. Those that the user refused are no sign of the keyword."""
-    strength = (look.parts.vectors[0] @ brief.models.directions[0]).max(where=~is_refused, initial=0)
-    chance = look.superpixels.diffused(look.chances(brief, weights))
-    return decided(chance[None], np.array([strength >= brief.floor]), np.zeros(1))[0]
-
-
 def shaped_mask(look: Look, brief: Brief, leaves: Pixels) -> Mask:
     """``leaves`` is the image's label map, which verdicts are on."""
-    superpixels, labels = look.superpixels, look.superpixels.labels
-    verdicts = brief.verdicts[
-        np.asarray(Image.fromarray(leaves).resize(labels.shape[::-1], Image.Resampling.NEAREST))
-    ]
-    is_refused = np.bincount(labels[verdicts < 0], minlength=len(superpixels)) > 0
-    chance = final_chances(look, brief, is_refused, brief.weights)
+    superpixels, vectors = look.superpixels, look.parts.vectors[0]
+    size = superpixels.labels.shape[::-1]
+    verdicts = brief.verdicts[np.asarray(Image.fromarray(leaves).resize(size, Image.Resampling.NEAREST))]
+    said = np.bincount(superpixels.labels.ravel(), verdicts.ravel()) / (superpixels.areas * verdicts.size)
+    # What the user refused is no sign of the keyword.
+    strength = (vectors @ brief.models.directions[0]).max(where=said >= 0, initial=0)
+    chance = superpixels.diffused(look.chances(brief))
+    chance = decided(chance[None], np.array([strength >= brief.floor]), np.zeros(1))[0]
+    if brief.is_thing:
+        chance = without_holes(superpixels, chance, look.parts.contact[0])
+    groups = parted(superpixels, vectors[:, :-1], chance * (said > -0.5), brief.is_thing)
     confidence = float(expected_overlap(chance[None], superpixels.areas[None])[0])
-    painted = np.where(verdicts == 0, superpixels.paint(chance), verdicts > 0)
-    return connected_objects(painted, confidence)
+    return painted(superpixels, chance, groups, verdicts, confidence)
 
 
 def close_ups(superpixels: Superpixels, chance: Floats) -> list[Window]:
@@ -182,9 +184,7 @@ def close_ups(superpixels: Superpixels, chance: Floats) -> list[Window]:
     height, width = superpixels.labels.shape
     longest = max(height, width)
     sides = [round(share * longest) for share in CLOSE_UP_SIDES if share * longest >= LEAST_CLOSE_UP_PIXELS]
-    chosen = np.flatnonzero(chance >= CANDIDATE * chance.max())
-    count, groups = connected_components(superpixels.borders.tocsr()[chosen][:, chosen])
-    candidates = [chosen[groups == group] for group in range(count)]
+    candidates = superpixels.groups(chance >= CANDIDATE * chance.max())
     candidates.sort(key=lambda members: -chance[members].max())
     windows: list[Window] = []
     for members in candidates[: 2 * MOST_CLOSE_UPS]:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage, sparse
+from scipy.sparse.csgraph import connected_components
 
-from picsom.arrays import Floats, Ints
+from picsom.arrays import Bools, Floats, Ints
 from picsom.jit import njit
 from picsom.relevance.focusing.parts import Parts
 from picsom.segmentation.merging import Regions
@@ -91,6 +92,12 @@ class Superpixels:
         differ = here != there
         lengths = sparse.csr_array((np.ones(differ.sum()), (here[differ], there[differ])), (len(self),) * 2)
         return (lengths + lengths.T).tocoo()
+
+    def groups(self, chosen: Bools) -> list[Ints]:
+        """The connected regions of some superpixels."""
+        members = np.flatnonzero(chosen)
+        count, regions = connected_components(self.borders.tocsr()[members][:, members])
+        return [members[regions == region] for region in range(count)]
 
     def parts(self, units: Floats) -> Parts:
         """With a unit vector for each superpixel."""

@@ -10,23 +10,23 @@ from picsom.arrays import Ints
 from picsom.relevance.focusing.competition import Models
 from picsom.relevance.focusing.parts import Parts
 
-LEAST_BORDER_FRACTION = 0.4
-MOST_BORDER_FRACTION_OF_A_THING = 0.2
+LEAST_SCENERY = 0.4
+MOST_SCENERY_OF_A_THING = 0.2
 LEAST_CORRELATION = 0.25
 LEAST_IMAGES_APART = 32
 
 
 def synonyms(models: Models, parts: Parts, slots: Ints) -> Ints:
     """The keywords that should not compete with keyword 0, given the images that it was fitted to."""
-    if models.border_fractions[0] < LEAST_BORDER_FRACTION:
+    if models.scenery[0] < LEAST_SCENERY:
         return np.zeros(0, np.intp)
     own = slots[:, 0] == 0
     together, apart = (
-        np.bincount(slots[side].ravel(), minlength=len(models.border_fractions)) for side in (own, ~own)
+        np.bincount(slots[side].ravel(), minlength=len(models.scenery)) for side in (own, ~own)
     )
     scores = parts.vectors[own][parts.areas[own] > 0] @ models.directions.T
     scores -= scores.mean(0)
     scores /= np.linalg.norm(scores, axis=0).clip(1e-9)
     broader = (scores[:, 0] @ scores >= LEAST_CORRELATION) & (apart >= LEAST_IMAGES_APART)
-    usual_things = (2 * together >= together[0]) & (models.border_fractions < MOST_BORDER_FRACTION_OF_A_THING)
+    usual_things = (2 * together >= together[0]) & (models.scenery < MOST_SCENERY_OF_A_THING)
     return np.flatnonzero((usual_things & ~broader & broader.any())[:-1])

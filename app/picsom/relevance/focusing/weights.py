@@ -8,18 +8,18 @@ FILE = Path(__file__).with_suffix(".json")
 
 
 @dataclass(frozen=True)
-class Weights:
+class ClaimWeights:
     """The coefficients of ``competition.claims``."""
 
     appearance: float
     appearance_floor: float
     text: float
-    text_when_few: float
-    """Added to ``text`` for a keyword with few images, whose appearance is known less well."""
+    text_in_doubt: float
+    """Added to ``text`` in proportion to ``Models.doubts``."""
     border: float
     outscored_by_rival: float
     outscored_by_scenery: float
-    small_sharpness: float
+    small_text: float
     small_background: float
     background: float
     foreground: float
@@ -27,5 +27,5 @@ class Weights:
     rival: float
 
 
-COARSE, FINE = (Weights(**json.loads(FILE.read_text())[stage]) for stage in ("coarse", "fine"))
+COARSE, FINE = (ClaimWeights(**json.loads(FILE.read_text())[stage]) for stage in ("coarse", "fine"))
 """For leaves and for keywords without a telling name; and for superpixels, with such a name."""
