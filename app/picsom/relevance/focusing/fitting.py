@@ -14,7 +14,7 @@ from picsom.relevance.focusing.competition import Evidence, Models, compete
 from picsom.relevance.focusing.parts import Parts
 from picsom.relevance.focusing.weights import ClaimWeights
 
-TURNS_WITH_TEXT, TURNS_WITHOUT = 3, 8
+TURNS_WITH_NAME, TURNS_WITHOUT = 3, 8
 KEYWORD_RIDGE = 0.3
 FOREGROUND_RIDGE = 0.05
 """Both as shares of a feature's mean variance."""
@@ -64,7 +64,8 @@ def fit_models(examples: TaggedParts, others: Parts, things: Floats, weights: Cl
     interior = (parts.contact == 0).astype(np.float32)
     prior = INTERIOR_PRIOR * _total(parts, interior) / max((parts.weights * interior).sum(), 1e-9) @ whiten
     foreground = regress @ _total(parts, interior)
-    if examples.text is None:
+    is_named = examples.text is not None and things[0] > 0
+    if examples.text is None or not is_named:
         present = np.concatenate(
             [indicators(slots, keywords + 1), np.zeros((len(others.areas), keywords + 1))]
         )
@@ -78,7 +79,7 @@ def fit_models(examples: TaggedParts, others: Parts, things: Floats, weights: Cl
     by_name, border_fractions = (things > 0) * (1 - things) ** 2, np.zeros_like(things)
     text = 0.0 if examples.text is None else examples.text
     turns, present = (
-        TURNS_WITHOUT if examples.text is None else TURNS_WITH_TEXT,
+        TURNS_WITH_NAME if is_named else TURNS_WITHOUT,
         indicators(slots, keywords + 1),
     )
     for turn in range(turns + 1):

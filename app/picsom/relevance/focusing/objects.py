@@ -13,7 +13,7 @@ from picsom.relevance.reduction import unit
 MOST_OBJECTS = 255
 LEAST_SHARE_OF_THINGS, LEAST_SHARE_OF_SCENERY = 0.08, 0.01
 """Of the chance above ½ that the largest object holds."""
-MOST_PEAK_DEFICIT = 0.12
+MOST_PEAK_DEFICIT = 0.15
 """A thing whose best chance is further below the image's best is another thing."""
 MOST_HOLE_SHARE, LEAST_HOLE_CHANCE = 0.35, 0.1
 """A hole in a thing is filled if it is this small beside it, and has this mean chance: an eye, or a print."""
