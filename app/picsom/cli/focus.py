@@ -45,6 +45,9 @@ def focus(
         page = opened.focus.ranked(keyword, FocusOptions(**options), count)
         paths = opened.images.full_paths([item.image for item in page.items])
         boxes = [opened.images.segments(item.image)[item.segments[0].node].box for item in page.items]
+        seen = opened.focus.visibility(keyword)
+    if method == "refined" and not seen.visible:
+        say(f"This keyword seems to name nothing in its pictures. {seen.reason}")
     if page.total < FEW_IMAGES:
         say(f"Only {page.total} pictures have this keyword: too few to tell well what it names.")
     found = zip(paths, boxes, page.items, strict=True)

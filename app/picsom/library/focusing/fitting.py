@@ -139,7 +139,8 @@ class Fitter:
             training = self.training_set(view, keyword, judged)
             source = "refined", _digest(training)
             focuser = view.cache.get(source, lambda: self._refined(view, training))
-            finding = focuser.finding
+            # Whoever points at parts has seen something there.
+            finding = Finding.LEARNT if judged and focuser.finding == Finding.FEATURELESS else focuser.finding
 
         def ranking() -> tuple[Focuser, Ints]:
             ranker = focuser

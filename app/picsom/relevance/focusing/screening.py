@@ -18,6 +18,8 @@ SIGNIFICANT_T, FEATURELESS_T = 2.5, 1.5
 LEAST_SHARE_APART = 0.15
 """A keyword that hardly comes apart from the others, as one on every image, cannot be tested."""
 LEAST_IMAGES_TO_HIDE = 100
+LEAST_WORD, SUREST_WORD = 0.2, 0.94
+"""Bounds on the probe's probability that a name is that of a thing or of scenery."""
 AGREEMENT_FOR_EACH_IMAGE, MOST_EXPECTED_AGREEMENT = 0.8, 2.5
 
 
@@ -107,4 +109,7 @@ def _agrees(present: Floats, text: Floats, prior: Floats) -> Bools:
     root_count = np.linalg.norm(centred, axis=0)
     t = (centred * text).sum(0) / (root_count * text.std(0)).clip(1e-9)
     expected = np.minimum(AGREEMENT_FOR_EACH_IMAGE * root_count, MOST_EXPECTED_AGREEMENT)
-    return logit(prior.clip(0.01, 0.94)) + expected * (t - expected / 2) > 0
+    # Any direction tells a distinct class from the rest one way or the other, so the name must be a word too.
+    return (prior > LEAST_WORD) & (
+        logit(prior.clip(LEAST_WORD, SUREST_WORD)) + expected * (t - expected / 2) > 0
+    )
