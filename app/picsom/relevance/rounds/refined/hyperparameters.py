@@ -1,4 +1,4 @@
-"""The learner's fitted constants. benchmarks/fitting/hyperparameters.py writes the file that holds them."""
+"""The learner's fitted constants. benchmarks/fitting/hyperparameters.py fits them again."""
 
 import json
 from dataclasses import dataclass
