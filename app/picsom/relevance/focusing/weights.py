@@ -1,4 +1,4 @@
-"""The competition's fitted constants. benchmarks/fitting/focusing.py writes the file that holds them."""
+"""The competition's constants. benchmarks/fitting/focusing.py fits them, starting from those in the file."""
 
 import json
 from dataclasses import dataclass
