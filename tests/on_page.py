@@ -51,7 +51,7 @@ def leave_and_come_back(page, meanwhile=lambda: None):
     page.wait_for_url("**/map*")
     meanwhile()
     page.go_back(wait_until="commit")
-    assert page.evaluate("window.kept")
+    page.wait_for_function("() => window.kept")  # unlike evaluate, this outlasts the change of document
 
 
 def drag(page, target, box):
