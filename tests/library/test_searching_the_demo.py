@@ -150,3 +150,18 @@ def test_an_uploaded_close_up_finds_the_pictures_in_which_its_thing_is_small(dem
     detail.save(jpeg := BytesIO(), "JPEG")
     answer = demo.search([Example(upload=demo.library.queries.upload(jpeg.getvalue()))])
     assert demo.average_precision(answer, "coin") > 0.9
+
+
+def test_a_review_starts_from_names_and_is_sure_only_after_a_yes(demo):
+    with demo.library.sandbox() as sandbox:
+        for name in ("cat", "rocket", "zebra"):
+            sandbox.keywords.create(name)
+        from_names = sandbox.review.likely(at_least=0.2).items
+        assert max(item.probability for item in from_names) <= 0.8
+        for _ in range(2):
+            asked = [(item.image, item.keyword) for item in sandbox.review.questions(15)]
+            sandbox.review.answer([(image, name, name in demo.by_id[image].masks) for image, name in asked])
+        sandbox.review.accept()
+        tagged = {(one.id, name) for one in sandbox.images.listing().items for name in one.keywords}
+    true = {(image, name) for name in ("cat", "rocket") for image in demo.having(name)}
+    assert 2 * len(tagged & true) / (len(tagged) + len(true)) > 0.85

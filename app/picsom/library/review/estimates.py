@@ -30,6 +30,8 @@ from picsom.storage.keyword_tree import Keyword
 
 MOST_CANDIDATES = 20_000
 LABELS_PER_SIDE = 200
+MOST_FROM_A_NAME = 0.8
+"""Until an image has the keyword, its name may be finding look-alikes: giraffes for "kangaroo"."""
 CONTRASTED_TERMS = 48
 CONTRAST_PRIOR = 10
 """The mean of n other names is taken off a name with the weight n / (n + this)."""
@@ -122,6 +124,8 @@ class Estimator:
         if (scored := self.scores(keyword, labels, count)) is None:
             return Estimate(np.zeros(0, np.intp), *np.zeros((3, 0)))
         probabilities, predictions = calibration.probabilities(self.features(keyword, labels, scored))
+        if not len(labels.confirmed):
+            probabilities = probabilities * MOST_FROM_A_NAME
         decided = len(labels.confirmed) + len(labels.rejected)
         gains = expected_gains(probabilities, scored.weights, len(labels.members), decided)
         best = self._index.best_first(scored.rows[: scored.candidates], probabilities[: scored.candidates])
