@@ -24,7 +24,7 @@ from picsom.evaluation.truth import TrueMask, Truth
 from picsom.indexing.describing import embed_texts
 from picsom.library.focusing.viewing import ImageViewer
 from picsom.relevance.focusing import Brief, Names, Shaper
-from picsom.relevance.focusing.competition import Evidence, Models, chances, claims, compete, decided
+from picsom.relevance.focusing.competition import Cues, Models, chances, claims, compete, decided
 from picsom.relevance.focusing.fitting import TaggedParts, fit_models
 from picsom.relevance.focusing.names import as_phrase
 from picsom.relevance.focusing.parts import Parts
@@ -112,18 +112,18 @@ def on_leaves(library: Library, truth: Truth, each: int) -> Scorer:
             TaggedParts(parts, slots, text, np.zeros_like(parts.areas)), others, things, weights
         )
         models = learnt.models[slots]
-        evidence = Evidence.of(parts, models.directions, learnt.foreground, 0.0 if text is None else text)
-        shares = compete(parts, evidence, models, weights)[np.array(places)[:, None], np.array(orders)]
+        cues = Cues.of(parts, models.directions, learnt.foreground, 0.0 if text is None else text)
+        shares = compete(parts, cues, models, weights)[np.array(places)[:, None], np.array(orders)]
         return mean_overlap(chances(shares, weights), np.array(pixels), case_words)
 
-    things = kinds.thing_not_scenery
+    things = kinds.thing_not_stuff
     return lambda weights: (overlap(weights, text, things) + overlap(weights, None, 0 * things)) / 2
 
 
-def sampled(look: Look, brief: Brief, pixels: Ints) -> tuple[Evidence, Models, Floats]:
+def sampled(look: Look, brief: Brief, pixels: Ints) -> tuple[Cues, Models, Floats]:
     """The strongest rivals, on a priority sample of the superpixels, weighted to stand for them all."""
     everyone = np.arange(len(brief.models.counts))
-    shares = claims(look.evidence, brief.models[everyone[None]], FINE)[0, :-1]
+    shares = claims(look.cues, brief.models[everyone[None]], FINE)[0, :-1]
     slots = np.resize([0, *1 + np.argsort(-shares[1:] @ shares[0])], SAMPLED_SLOTS)
     parts = shares[0], shares[0] * pixels[1], *pixels
     importance = sum(part / max(part.sum(), 1e-9) for part in parts) + 1e-9
@@ -133,23 +133,21 @@ def sampled(look: Look, brief: Brief, pixels: Ints) -> tuple[Evidence, Models, F
     factors = np.maximum(1, priority[last] / importance[kept]).astype(np.float32)
     terms = {
         name: np.broadcast_to(term, (1, *shares.shape))[0, slots][:, kept]
-        for name, term in vars(look.evidence).items()
+        for name, term in vars(look.cues).items()
     }
-    evidence = Evidence(**terms | {"areas": terms["areas"] * factors})
+    cues = Cues(**terms | {"areas": terms["areas"] * factors})
     is_used = np.arange(SAMPLED_SLOTS) < len(everyone)
-    # The first slot holds the scenery of all, since only the sum counts.
-    scenery = np.eye(SAMPLED_SLOTS, dtype=np.float32)[0] * brief.models.scenery.sum()
-    models = replace(brief.models[slots], counts=brief.models.counts[slots] * is_used, scenery=scenery)
-    return evidence, models, pixels[:, kept] * factors
+    # The first slot holds the stuff of all, since only the sum counts.
+    stuff = np.eye(SAMPLED_SLOTS, dtype=np.float32)[0] * brief.models.stuff.sum()
+    models = replace(brief.models[slots], counts=brief.models.counts[slots] * is_used, stuff=stuff)
+    return cues, models, pixels[:, kept] * factors
 
 
-def superpixel_cases(
-    library: Library, truth: Truth, each: int
-) -> Iterator[tuple[str, Evidence, Models, Floats]]:
+def superpixel_cases(library: Library, truth: Truth, each: int) -> Iterator[tuple[str, Cues, Models, Floats]]:
     for image, words in cases(truth, each).items():
         job = library.focus.masks.job(image, words)
         assert job.reduction
-        shaper = Shaper(ImageViewer(job.source, job.networks), job.reduction, job.scenery)
+        shaper = Shaper(ImageViewer(job.source, job.networks), job.reduction, job.stuff)
         for word, brief in zip(words, job.wanted, strict=True):
             if isinstance(brief, Brief) and brief.is_named:
                 look = shaper.look(brief)
@@ -160,12 +158,12 @@ def superpixel_cases(
 def on_superpixels(library: Library, truth: Truth, each: int) -> Scorer:
     """The claims alone, before mean-field inference and diffusion, in the present weights' close-ups."""
     words, *records, pixels = zip(*superpixel_cases(library, truth, each), strict=True)
-    evidence, models = (
+    cues, models = (
         type(column[0])(**{name: np.array([vars(each)[name] for each in column]) for name in vars(column[0])})
         for column in records
     )
-    evidence, stacked = replace(evidence, foreground=evidence.foreground[:, :1]), np.array(pixels)
-    return lambda weights: mean_overlap(chances(claims(evidence, models, weights), weights), stacked, words)
+    cues, stacked = replace(cues, foreground=cues.foreground[:, :1]), np.array(pixels)
+    return lambda weights: mean_overlap(chances(claims(cues, models, weights), weights), stacked, words)
 
 
 def fitted(scorers: list[Scorer], start: ClaimWeights, rounds: int) -> ClaimWeights:

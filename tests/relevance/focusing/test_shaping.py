@@ -66,7 +66,7 @@ def objects_of(mask, is_thing=True):
     return objects.painted(superpixels, chance, groups, np.zeros(mask.shape), 1)
 
 
-def test_things_that_touch_are_cut_at_their_necks_and_scenery_is_not():
+def test_things_that_touch_are_cut_at_their_necks_and_stuff_is_not():
     row = np.any([disk((120, 400), 60, x, 45) for x in (60, 152, 244, 336)], axis=0)
     row[58:61, 60:336] = True
     parted = objects_of(row)

@@ -25,7 +25,7 @@ class MaskJob:
     """A keyword to shape, or a mask that needs no network."""
     full_size: bool
     reduction: Reduction | None
-    scenery: Floats | None
+    stuff: Floats | None
     networks: Networks
     masks: ArrayCache
 
@@ -48,7 +48,7 @@ class MaskJob:
                 assert isinstance(each, Brief)
                 assert self.reduction
                 viewer = viewer or ImageViewer(self.source, self.networks, decode_file)
-                shaper = shaper or Shaper(viewer, self.reduction, self.scenery)
+                shaper = shaper or Shaper(viewer, self.reduction, self.stuff)
                 mask = shaped_mask(shaper.look(each), each, self.leaves)
                 self._put(self._key(each), viewer.is_original, mask)
             masks.append(mask)

@@ -23,7 +23,7 @@ from picsom.library.view import View
 from picsom.limits import MEGABYTE
 from picsom.relevance.feedback import Box
 from picsom.relevance.focusing import Brief, Mask, RefinedFocuser, boxes, connected_objects
-from picsom.relevance.focusing.names import SCENERY
+from picsom.relevance.focusing.names import STUFF
 from picsom.relevance.focusing.superpixels import Window
 from picsom.storage import images
 from picsom.storage.array_cache import ArrayCache
@@ -122,7 +122,7 @@ class Masks:
             wanted,
             full_size,
             index.spaces[index.segmenting].reduction if index.segmenting else None,
-            view.cache.get("scenery", lambda: self._fitter.text_vectors(view, SCENERY)),
+            view.cache.get("stuff", lambda: self._fitter.text_vectors(view, STUFF)),
             self._networks(),
             self._masks,
         )

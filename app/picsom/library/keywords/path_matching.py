@@ -71,15 +71,15 @@ class PathMatcher:
     def _base(self, folder: int, votes: Counter[str]) -> str | None:
         """Where the folder lay for whoever wrote the rows. None if two places are as likely."""
 
-        def evidence(beginning: str) -> tuple[int, bool, int]:
+        def support(beginning: str) -> tuple[int, bool, int]:
             return (
                 votes[beginning],
                 f"/{beginning}".endswith(f"/{self._names[folder]}/"),
                 -beginning.count("/"),
             )
 
-        best, *others = sorted(votes, key=evidence, reverse=True)
-        return None if others and evidence(others[0]) == evidence(best) else best
+        best, *others = sorted(votes, key=support, reverse=True)
+        return None if others and support(others[0]) == support(best) else best
 
     def _images(self, files: list[_File]) -> set[int]:
         preferred = {file.image for file in files if file.folder == self._preferred}

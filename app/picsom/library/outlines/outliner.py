@@ -70,12 +70,12 @@ class Outliner:
             return None
 
     def _features(self, model: sam.Sam, image: str) -> list[Floats]:
-        return self._from_picture("features", image, 2 * sam.SIDE, model.encode)
+        return self._from_image("features", image, 2 * sam.SIDE, model.encode)
 
     def _pixels(self, image: str) -> Pixels:
-        return self._from_picture("pixels", image, DRAWING_SIDE, np.asarray)
+        return self._from_image("pixels", image, DRAWING_SIDE, np.asarray)
 
-    def _from_picture(self, name: str, image: str, side: int, make: Callable[[Image.Image], T]) -> T:
+    def _from_image(self, name: str, image: str, side: int, make: Callable[[Image.Image], T]) -> T:
         view, number = self._context.view(), self._context.number(image)
         key = name, view.manifest.generation, view.row(number)
         return self._cache.get(key, lambda: make(self._context.picture(number, side).image))

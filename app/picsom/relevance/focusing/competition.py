@@ -24,7 +24,7 @@ class Models:
     """(…, features): a part's appearance score is its product with this."""
     counts: Floats
     """The images that it was learnt from: 0 in an empty slot."""
-    scenery: Floats
+    stuff: Floats
     """From 0 to 1: by its name, or by the share of its images' borders that it holds."""
     doubts: Floats
     """From 0 to 1: how poorly its appearance tells its images from others. Its name counts for that much."""
@@ -36,7 +36,7 @@ class Models:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Cues:
     """The terms of each keyword's claim on each part: (images, slots, parts), or 1 for slots."""
 
     appearance: Floats
@@ -48,53 +48,51 @@ class Evidence:
     text: Floats | float = 0.0
     """0 at the image's best part, and about −1 at its average one."""
     outscored_by_rival: Floats | float = 0.0
-    outscored_by_scenery: Floats | float = 0.0
+    outscored_by_stuff: Floats | float = 0.0
 
     @classmethod
-    def of(cls, parts: Parts, directions: Floats, foreground: Floats, text: Floats | float) -> "Evidence":
+    def of(cls, parts: Parts, directions: Floats, foreground: Floats, text: Floats | float) -> "Cues":
         appearance = _relative(parts.smooth(parts.scores(directions)))
         named = _relative((parts.vectors @ foreground)[:, None])
         return cls(appearance, named, parts.border, parts.areas[:, None], text)
 
 
 def relative_text(parts: Parts, scores: Floats) -> Floats:
-    """``Evidence.text`` from smoothed text scores (images, slots, parts)."""
+    """``Cues.text`` from smoothed text scores (images, slots, parts)."""
     weights = parts.weights[:, None]
     best = scores.max(2, keepdims=True, where=weights > 0, initial=-np.inf)
     mean = (scores * weights).sum(2, keepdims=True) / weights.sum(2, keepdims=True)
     return ((scores - best) / (best - mean + TEXT_NOISE)).clip(max=0)
 
 
-def claims(evidence: Evidence, models: Models, weights: ClaimWeights) -> Floats:
+def claims(cues: Cues, models: Models, weights: ClaimWeights) -> Floats:
     """Each keyword's share of each part, and last the background's: (images, slots + 1, parts).
 
-    A keyword's claim is log-linear in the evidence, and 1 at its best part: it is somewhere in the image,
+    A keyword's claim is log-linear in the cues, and 1 at its best part: it is somewhere in the image,
     however faintly. The smaller its area, the more its name counts: leaves miss small things.
     """
     doubt = models.doubts[..., None]
-    by_text = (weights.text + weights.text_in_doubt * doubt) * evidence.text
-    logits = weights.appearance * np.log(evidence.appearance + weights.appearance_floor) + by_text
-    logits -= weights.border * doubt * models.things[..., None] * evidence.border
-    logits -= weights.outscored_by_rival * evidence.outscored_by_rival
-    logits -= weights.outscored_by_scenery * doubt * evidence.outscored_by_scenery
+    by_text = (weights.text + weights.text_in_doubt * doubt) * cues.text
+    logits = weights.appearance * np.log(cues.appearance + weights.appearance_floor) + by_text
+    logits -= weights.border * doubt * models.things[..., None] * cues.border
+    logits -= weights.outscored_by_rival * cues.outscored_by_rival
+    logits -= weights.outscored_by_stuff * doubt * cues.outscored_by_stuff
     logits = _below_best(logits)
 
     # Where an image's keywords name the grass and the sky, little is left to be background.
-    scenery = models.scenery.sum(1).clip(max=1)[:, None, None]
-    background = weights.background * np.exp(
-        -weights.foreground * evidence.foreground - weights.scenery * scenery
-    )
+    stuff = models.stuff.sum(1).clip(max=1)[:, None, None]
+    background = weights.background * np.exp(-weights.foreground * cues.foreground - weights.stuff * stuff)
     if weights.small_text or weights.small_background:
-        smallness = USUAL_AREA / (np.exp(logits) * evidence.areas).sum(2, keepdims=True).clip(LEAST_AREA)
+        smallness = USUAL_AREA / (np.exp(logits) * cues.areas).sum(2, keepdims=True).clip(LEAST_AREA)
         logits = _below_best(logits + (smallness**weights.small_text - 1) * by_text)
         background = background * smallness[:, :1] ** weights.small_background
     own = np.exp(logits) * (models.counts > 0)[..., None]
     return _shares(np.concatenate([own, background], axis=1, dtype=np.float32))
 
 
-def compete(parts: Parts, evidence: Evidence, models: Models, weights: ClaimWeights) -> Floats:
+def compete(parts: Parts, cues: Cues, models: Models, weights: ClaimWeights) -> Floats:
     """The claims after one step of mean-field inference: one counts for more where like parts make it too."""
-    shares = claims(evidence, models, weights)
+    shares = claims(cues, models, weights)
     return parts.smooth(_shares(shares * np.sqrt(parts.smooth(shares))))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from picsom.arrays import Floats, Ints
-from picsom.relevance.focusing.competition import Evidence, Models, compete
+from picsom.relevance.focusing.competition import Cues, Models, compete
 from picsom.relevance.focusing.parts import Parts
 from picsom.relevance.focusing.weights import ClaimWeights
 
@@ -34,7 +34,7 @@ class TaggedParts:
     slots: Ints
     """(images, slots)"""
     text: Floats | None
-    """(images, slots, parts), as ``Evidence.text``."""
+    """(images, slots, parts), as ``Cues.text``."""
     verdicts: Floats
     """(images, parts): from 1 to −1 where the user said yes or no to the keyword in slot 0."""
 
@@ -89,11 +89,11 @@ def fit_models(examples: TaggedParts, others: Parts, things: Floats, weights: Cl
         if examples.text is not None:
             doubts = _doubts(held_out.ravel(), holders, _best_scores(directions, parts, others), present)
         # A doubtful thing that holds the border has taken its surroundings.
-        scenery = np.maximum(by_name, border_fractions * (1 - things * doubts))
-        models = Models(directions, counts, scenery, doubts, things)
+        stuff = np.maximum(by_name, border_fractions * (1 - things * doubts))
+        models = Models(directions, counts, stuff, doubts, things)
         if turn < turns:
-            evidence = Evidence.of(parts, others_votes, foreground, text)
-            shares = compete(parts, evidence, models[slots], weights)[:, :-1]
+            cues = Cues.of(parts, others_votes, foreground, text)
+            shares = compete(parts, cues, models[slots], weights)[:, :-1]
             own_votes = _votes(shares, parts, verdicts, whiten)
             directions = holders @ own_votes.reshape(slots.size, -1) + prior
             foreground = regress @ _total(parts, shares.sum(1).clip(max=1))

@@ -15,7 +15,7 @@ from scipy.special import softmax
 from picsom.arrays import Floats
 
 PROBE = Path(__file__).with_name("name_probe.npy")
-SCENERY = (
+STUFF = (
     *("wall", "floor", "ground", "ceiling", "window", "door", "room", "table", "background"),
     *("street", "road", "building", "sky", "grass", "tree", "plant", "water", "snow", "sand"),
 )
@@ -35,13 +35,13 @@ class Kinds(NamedTuple):
     context: Floats
     """An event, a date, a place, a credit or a note."""
     thing: Floats
-    scenery: Floats
+    stuff: Floats
     arbitrary: Floats
     """A code, or a person's or pet's name."""
 
     @property
-    def thing_not_scenery(self) -> Floats:
-        return (self.thing / (self.thing + self.scenery)).astype(np.float32)
+    def thing_not_stuff(self) -> Floats:
+        return (self.thing / (self.thing + self.stuff)).astype(np.float32)
 
 
 @dataclass(frozen=True)

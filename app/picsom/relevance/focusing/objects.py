@@ -11,7 +11,7 @@ from picsom.relevance.focusing.superpixels import Superpixels
 from picsom.relevance.reduction import unit
 
 MOST_OBJECTS = 255
-LEAST_SHARE_OF_THINGS, LEAST_SHARE_OF_SCENERY = 0.08, 0.01
+LEAST_SHARE_OF_THINGS, LEAST_SHARE_OF_STUFF = 0.08, 0.01
 """Of the chance above ½ that the largest object holds."""
 MOST_PEAK_DEFICIT = 0.15
 """A thing whose best chance is further below the image's best is another thing."""
@@ -77,7 +77,7 @@ def parted(superpixels: Superpixels, vectors: Floats, chance: Floats, is_thing: 
         groups = _with_fragments(pieces, superpixels.boxes, vectors, areas)
         groups = [group for group in groups if chance[group].max() >= chance.max() - MOST_PEAK_DEFICIT]
     masses = [(chance[group] - 0.5) @ superpixels.areas[group] for group in groups]
-    least = (LEAST_SHARE_OF_THINGS if is_thing else LEAST_SHARE_OF_SCENERY) * max(masses, default=0)
+    least = (LEAST_SHARE_OF_THINGS if is_thing else LEAST_SHARE_OF_STUFF) * max(masses, default=0)
     return [group for group, mass in zip(groups, masses, strict=True) if mass >= least]
 
 

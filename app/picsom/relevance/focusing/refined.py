@@ -7,7 +7,7 @@ import numpy as np
 
 from picsom.arrays import Bools, Floats, Ints
 from picsom.relevance.focusing.competition import (
-    Evidence,
+    Cues,
     chances,
     compete,
     decided,
@@ -86,7 +86,7 @@ class RefinedFocuser:
         findings = screen(training.names, present, parts, text.best_of_names() if text else None)
         is_named = np.array([finding == Finding.NAMED for finding in findings])
         kinds = training.names.kinds()
-        things = (is_named * (kinds.thing_not_scenery if kinds else 0)).astype(np.float32)
+        things = (is_named * (kinds.thing_not_stuff if kinds else 0)).astype(np.float32)
         cues, phrases, scores = text.cues(is_named) if text else (None, None, None)
         verdicts = _verdicts_on(index, training.verdicts, rows)
 
@@ -134,8 +134,8 @@ class RefinedFocuser:
         text: Floats | float = 0.0
         if space and self.cues is not None:
             text = text_in_slots(parts, np.tensordot(space.vectors(rows), self.cues.T, 1), slots)
-        evidence = Evidence.of(parts, models.directions, self.learnt.foreground, text)
-        chance = chances(compete(parts, evidence, models, COARSE), COARSE)
+        cues = Cues.of(parts, models.directions, self.learnt.foreground, text)
+        chance = chances(compete(parts, cues, models, COARSE), COARSE)
         strengths = (parts.vectors @ self.learnt.models.directions[0]).max(1, where=verdicts >= 0, initial=0)
         chance = decided(chance, strengths >= floors, verdicts)
         leaves = chance > 0.5

@@ -19,7 +19,7 @@ LEAST_SHARE_APART = 0.15
 """A keyword that hardly comes apart from the others, as one on every image, cannot be tested."""
 LEAST_IMAGES_TO_HIDE = 100
 LEAST_WORD, SUREST_WORD = 0.2, 0.94
-"""Bounds on the probe's probability that a name is that of a thing or of scenery."""
+"""Bounds on the probe's probability that a name is that of a thing or of stuff."""
 AGREEMENT_FOR_EACH_IMAGE, MOST_EXPECTED_AGREEMENT = 0.8, 2.5
 
 
@@ -52,7 +52,7 @@ def screen(names: Names, present: Floats, parts: Parts, text: Floats | None) -> 
         is_numbered = np.array([any(map(str.isdigit, path[-1])) for path in names.paths]) & ~is_dated
         is_doubtful = reads_as_context & is_numbered & ~is_context
         is_context |= reads_as_context & ~is_numbered
-        is_named = _agrees(present, text, kinds.thing + kinds.scenery) & ~reads_as_context & ~is_context
+        is_named = _agrees(present, text, kinds.thing + kinds.stuff) & ~reads_as_context & ~is_context
     t = np.zeros(len(is_named))
     if not is_named[0] and (tested := ~is_named & ~is_context).any():
         t[tested] = _predictability(present, parts, tested)

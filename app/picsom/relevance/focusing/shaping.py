@@ -12,7 +12,7 @@ from PIL import Image
 
 from picsom.arrays import Floats, Pixels
 from picsom.relevance.focusing.competition import (
-    Evidence,
+    Cues,
     Models,
     chances,
     compete,
@@ -23,7 +23,7 @@ from picsom.relevance.focusing.competition import (
 from picsom.relevance.focusing.objects import Mask, painted, parted, without_holes
 from picsom.relevance.focusing.parts import Parts
 from picsom.relevance.focusing.superpixels import Superpixels, Window
-from picsom.relevance.focusing.synonyms import MOST_SCENERY_OF_A_THING
+from picsom.relevance.focusing.synonyms import MOST_STUFF_OF_A_THING
 from picsom.relevance.focusing.weights import COARSE, FINE, ClaimWeights
 from picsom.relevance.reduction import Reduction, unit
 from picsom.segmentation.colour import to_lab
@@ -43,7 +43,7 @@ MOST_CLOSE_UPS = 3
 CANDIDATE = 0.6
 """Parts with this share of the best chance make up the candidates for a close-up."""
 SAME_WORD = 0.93
-"""A word for scenery whose cosine with a keyword's name is above this is that keyword."""
+"""A word for stuff whose cosine with a keyword's name is above this is that keyword."""
 
 
 class Viewer(Protocol):
@@ -81,28 +81,28 @@ class Brief:
     @property
     def is_thing(self) -> bool:
         """Unlike grass or sky, it comes in objects."""
-        return bool(self.models.scenery[0] < MOST_SCENERY_OF_A_THING)
+        return bool(self.models.stuff[0] < MOST_STUFF_OF_A_THING)
 
 
 class Look(NamedTuple):
     superpixels: Superpixels
     parts: Parts
-    evidence: Evidence
+    cues: Cues
 
     def chances(self, brief: Brief) -> Floats:
         models = brief.models[np.arange(len(brief.models.counts))[None]]
-        return chances(compete(self.parts, self.evidence, models, brief.weights), brief.weights)[0]
+        return chances(compete(self.parts, self.cues, models, brief.weights), brief.weights)[0]
 
 
 class Shaper:
-    """Shapes any keywords in one image. ``scenery`` holds the text vectors of ``names.SCENERY``."""
+    """Shapes any keywords in one image. ``stuff`` holds the text vectors of ``names.STUFF``."""
 
-    def __init__(self, viewer: Viewer, reduction: Reduction, scenery: Floats | None) -> None:
-        self._viewer, self._reduction, self._scenery = viewer, reduction, scenery
+    def __init__(self, viewer: Viewer, reduction: Reduction, stuff: Floats | None) -> None:
+        self._viewer, self._reduction, self._stuff = viewer, reduction, stuff
         self._whole = Window(0, 0, *viewer.rgb.shape[1::-1])
 
     def look(self, brief: Brief) -> Look:
-        """The evidence, after close-ups of the likeliest places."""
+        """The cues, after close-ups of the likeliest places."""
         first = self._look(brief, self._superpixels, self._parts, [])
         if not (windows := close_ups(first.superpixels, first.chances(brief))):
             return first
@@ -128,22 +128,22 @@ class Shaper:
         return superpixels.parts(unit(view(self._whole, PATCHES) + CLOSE_UP_WEIGHT * closer))
 
     def _look(self, brief: Brief, superpixels: Superpixels, parts: Parts, windows: list[Window]) -> Look:
-        evidence = Evidence.of(parts, brief.models.directions[None], brief.foreground, 0.0)
-        if brief.phrases is None or self._scenery is None:
-            return Look(superpixels, parts, evidence)
-        scenery = self._scenery[(self._scenery @ brief.phrases.T).max(1) < SAME_WORD]
+        cues = Cues.of(parts, brief.models.directions[None], brief.foreground, 0.0)
+        if brief.phrases is None or self._stuff is None:
+            return Look(superpixels, parts, cues)
+        stuff = self._stuff[(self._stuff @ brief.phrases.T).max(1) < SAME_WORD]
         scores = parts.smooth(
-            self._text_scores(superpixels, np.vstack([brief.phrases, scenery]), windows).T[None]
+            self._text_scores(superpixels, np.vstack([brief.phrases, stuff]), windows).T[None]
         )
         own, others = np.split(scores, [len(brief.phrases)], axis=1)
-        evidence = replace(evidence, text=relative_text(parts, own))
+        cues = replace(cues, text=relative_text(parts, own))
         if brief.is_named:
-            evidence = replace(
-                evidence,
+            cues = replace(
+                cues,
                 outscored_by_rival=own.max(1, keepdims=True) - own,
-                outscored_by_scenery=(others.max(1, keepdims=True) - own).clip(0),
+                outscored_by_stuff=(others.max(1, keepdims=True) - own).clip(0),
             )
-        return Look(superpixels, parts, evidence)
+        return Look(superpixels, parts, cues)
 
     def _text_scores(self, superpixels: Superpixels, phrases: Floats, windows: list[Window]) -> Floats:
         """(superpixels, phrases), in hundredths of a cosine. Closer views count for more."""

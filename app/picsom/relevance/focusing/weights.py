@@ -18,12 +18,12 @@ class ClaimWeights:
     """Added to ``text`` in proportion to ``Models.doubts``."""
     border: float
     outscored_by_rival: float
-    outscored_by_scenery: float
+    outscored_by_stuff: float
     small_text: float
     small_background: float
     background: float
     foreground: float
-    scenery: float
+    stuff: float
     rival: float
 
 

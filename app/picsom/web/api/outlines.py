@@ -25,7 +25,7 @@ from picsom.web.api.parameters import DEFAULT_LIMIT, Body, Limit, Narrow, Number
 router = APIRouter(prefix="/outlines", tags=["Outlines"])
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
-NearPicture = Annotated[float, Field(ge=-1, le=2)]
+NearImage = Annotated[float, Field(ge=-1, le=2)]
 Rings = list[list[float]]
 
 
@@ -43,7 +43,7 @@ class Drawing(OnShown):
 
 
 class Painting(OnShown):
-    points: list[tuple[NearPicture, NearPicture]] = Field(min_length=1, max_length=MAX_STROKE_POINTS)
+    points: list[tuple[NearImage, NearImage]] = Field(min_length=1, max_length=MAX_STROKE_POINTS)
     radius: Fraction
     erase: bool = False
 
