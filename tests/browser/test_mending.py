@@ -31,6 +31,12 @@ def outline(library, image):
     return read
 
 
+def open_in_grid(page, address):
+    """The viewer starts afresh once the grid behind it has loaded."""
+    page.goto(address)
+    expect(page.locator("#position")).to_contain_text("/ 30")
+
+
 def says(page, words):
     expect(page.locator("#outline-state")).to_have_text(re.compile(words))
 
@@ -45,7 +51,7 @@ def at(pixels, point):
 
 
 def test_outline_is_mended_with_each_tool_and_undone_after_a_reload(page, image, outline):
-    page.goto(f"keyword?name=red&image={image}")
+    open_in_grid(page, f"keyword?name=red&image={image}")
     says(page, "guess · 1 object")
     page.keyboard.press("x")
     click_at(page, IN_THING)
@@ -104,7 +110,7 @@ def test_pictures_are_checked_from_the_keyboard_and_undo_leads_back(page, librar
 
 def test_keyboard_paints_and_draws_a_box(page, library, image, outline):
     library.outlines.paint("red", image, Stroke([(0.5, 0.5)], 1, erase=True))
-    page.goto(f"keyword?name=red&image={image}")
+    open_in_grid(page, f"keyword?name=red&image={image}")
     says(page, "nothing here")
     for key in "b", "Enter", "Shift+ArrowUp":
         page.keyboard.press(key)
@@ -117,9 +123,8 @@ def test_keyboard_paints_and_draws_a_box(page, library, image, outline):
 
 
 def test_failed_save_leaves_the_stored_outline_on_show(page, image, outline, errors):
-    page.goto(f"keyword?name=red&image={image}")
+    open_in_grid(page, f"keyword?name=red&image={image}")
     says(page, "guess · 1 object")
-    expect(page.locator("#position")).to_contain_text("/ 30")
     page.route(re.compile("outlines/(paint|approve)"), lambda route: route.abort())
     page.keyboard.press("b")
     drag(page, page.locator("#frame"), ALONG_TOP)
@@ -159,7 +164,7 @@ def test_grid_shows_final_outlines_and_approves_them_until_they_are_cleared(page
 
 def test_papers_method_invites_no_corrections(page, library, image):
     library.outlines.rule_out("red", image)
-    page.goto(f"keyword?name=red&method=picsom&image={image}")
+    open_in_grid(page, f"keyword?name=red&method=picsom&image={image}")
     says(page, "takes no corrections · \\d+ object")
     for control in "#approve", "#tools", "[value=check]":
         expect(page.locator(control)).to_be_hidden()
@@ -168,7 +173,7 @@ def test_papers_method_invites_no_corrections(page, library, image):
 def test_finger_taps_an_object_and_approves_it(library, visit, image, outline):
     library.outlines.paint("red", image, Stroke([(0.5, 0.5)], 1, erase=True))
     page = visit(create_app(library), viewport={"width": 375, "height": 667}, has_touch=True, is_mobile=True)
-    page.goto(f"keyword?name=red&image={image}")
+    open_in_grid(page, f"keyword?name=red&image={image}")
     says(page, "nothing here")
     room = page.locator("#frame").bounding_box()
     page.touchscreen.tap(room["x"] + IN_THING[0] * room["width"], room["y"] + IN_THING[1] * room["height"])
