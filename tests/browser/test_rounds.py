@@ -112,7 +112,10 @@ def test_likely_rest_is_accepted_in_one_step_that_can_be_undone(page, library, q
     expect(page.locator("#found")).to_have_text(str(len(before)))
     page.click("#show-likely")
     expect(page.locator("#accept")).to_be_visible()
+    # The list for the former chance may be just as long.
+    page.locator("#grid").evaluate("grid => grid.addEventListener('shown', () => (grid.at = chance.value))")
     page.locator("#chance").fill("5")
+    expect(page.locator("#grid")).to_have_js_property("at", "5")
     likely = [result.image for result in library.queries.likely(query, 0.05).results]
     assert red.intersection(likely)
     expect(page.locator("#accept")).to_contain_text(f"Accept {len(likely)} pictures")

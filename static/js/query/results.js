@@ -21,6 +21,10 @@ const EMPTY = {
   unlearned: ["No chances yet", "They come from the refined method, once a round has something relevant to learn from."],
 };
 
+/** A slider that is still being dragged changes no list. */
+let leastChance = $("chance").value;
+$("chance").addEventListener("change", ({ target }) => (leastChance = target.value));
+
 /** No estimate is certain. */
 const chance = ({ probability }) => percent(Math.min(probability, 0.99));
 
@@ -48,7 +52,7 @@ export class Results {
     const { current, options, found } = this.query.state;
     const view = currentView();
     const round = [current.number, current.kind, current.results.map(({ image }) => image)];
-    const key = JSON.stringify([view, { round, found: null, likely: [round, options, $("chance").value] }[view]]);
+    const key = JSON.stringify([view, { round, found: null, likely: [round, options, leastChance] }[view]]);
     if (key !== this.#asked?.key || (view === "found" && found.some((image) => !this.#found.has(image)))) return this.#list({ key, view });
     this.grid.redraw([...this.#boxes].filter(([image, box]) => box !== String(this.query.boxOf({ image }))).map(([image]) => image));
     return false;
@@ -78,7 +82,7 @@ export class Results {
   }
 
   async #likely() {
-    return (await get(`${this.query.path}/likely`, { at_least: $("chance").value / 100, limit: MOST_LIKELY })).items;
+    return (await get(`${this.query.path}/likely`, { at_least: leastChance / 100, limit: MOST_LIKELY })).items;
   }
 
   #layers(item, view) {
