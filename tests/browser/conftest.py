@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from contextlib import ExitStack
 
@@ -24,6 +25,12 @@ def browser():
         )
 
 
+def is_error(line):
+    """A cover that is on its way when its keyword goes is rightly refused."""
+    is_late_cover = "keywords/cover" in line.location["url"] and re.search("status of 40[49]", line.text)
+    return line.type == "error" and not is_late_cover
+
+
 @pytest.fixture
 def errors():
     """The console's errors. A test that provokes some must take them out."""
@@ -41,7 +48,7 @@ def visit(browser, errors):
         context = browser.new_context(base_url=address, **options)
         stack.callback(context.close)
         context.set_default_timeout(PATIENCE_MS)
-        context.on("console", lambda line: line.type == "error" and errors.append((line.text, line.location)))
+        context.on("console", lambda line: is_error(line) and errors.append((line.text, line.location)))
         context.on("weberror", lambda event: errors.append(event.error.stack))
         context.on("request", lambda sent: sent.url.startswith(address) or errors.append(sent.url))
         return context.new_page()

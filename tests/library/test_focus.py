@@ -283,3 +283,15 @@ def test_chosen_background_changes_the_surfaces(library):
 def test_options_that_cannot_apply_are_refused(library, options):
     with pytest.raises(InputError):
         library.focus.ranked("red", options)
+
+
+def test_a_keyword_that_is_deleted_while_it_is_being_fitted_is_not_found(library, monkeypatch):
+    training_set = fitting.Fitter.training_set
+
+    def deleting_first(*arguments):
+        library.keywords.delete("red")
+        return training_set(*arguments)
+
+    monkeypatch.setattr(fitting.Fitter, "training_set", deleting_first)
+    with pytest.raises(NotFoundError):
+        library.focus.cover("red")

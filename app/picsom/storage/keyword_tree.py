@@ -93,6 +93,8 @@ class KeywordTree:
         return LEVEL_SEPARATOR.join(path[start:])
 
     def __getitem__(self, keyword: int) -> Keyword:
+        if keyword not in self:
+            raise NotFoundError("The keyword has just been deleted or merged.")
         return self._keywords[keyword]
 
     def __contains__(self, keyword: object) -> bool:

@@ -97,7 +97,7 @@ class Fitter:
 
     def training_set(self, view: View, keyword: int, judged: dict[int, list[Judged]]) -> KeywordSample:
         verdicts = {row: signs(verdicts) for row, verdicts in judged.items()}
-        with self._catalogue.reading() as db:
+        with self._catalogue.frozen() as db:
             training = training_set(view, db, keyword, verdicts, visibility.overrides(db))
         vectors = self.text_vectors(view, [path[-1] for path in training.names.paths])
         return replace(training, names=replace(training.names, vectors=vectors))
