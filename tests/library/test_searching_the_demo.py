@@ -112,8 +112,8 @@ def test_pictures_that_fit_every_phrase_come_first_and_unwanted_ones_last(demo):
     without = demo.search(words="cat", unwanted=(ground,), page_size=count // 2)
     assert demo.hits(without, "cat").all()
     assert not demo.hits(without, ground).any()
-    other = next(iter(demo.by_id[without.results[-1].image].masks))
-    assert {"cat", other} <= set(demo.by_id[demo.search(words=("cat", other)).results[0].image].masks)
+    for other in ("grass", "bricks", "stars"):
+        assert {"cat", other} <= set(demo.by_id[demo.search(words=("cat", other)).results[0].image].masks)
 
 
 def test_phrases_that_cannot_be_searched_for_are_refused(demo):
